@@ -1,0 +1,1 @@
+"""Paretoid beside its peers: `python -m benchmarks --help`."""

@@ -1,0 +1,45 @@
+"""Select representatives from Pareto archives, and cluster data of any shape."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from paretoid import baselines, datasets, integrations, metrics
+    from paretoid.clustering import FMFCMDM, ParetoClustering, path_distances
+    from paretoid.selection import Selection, indicator_curve, select
+
+__version__ = "0.1.0"
+__all__ = [
+    "FMFCMDM",
+    "ParetoClustering",
+    "Selection",
+    "baselines",
+    "datasets",
+    "indicator_curve",
+    "integrations",
+    "metrics",
+    "path_distances",
+    "select",
+]
+
+# Names load on first use, because Numba and scikit-learn take a second to import.
+_HOMES = {
+    "FMFCMDM": "clustering",
+    "ParetoClustering": "clustering",
+    "path_distances": "clustering",
+    "Selection": "selection",
+    "indicator_curve": "selection",
+    "select": "selection",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"paretoid.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"paretoid.{name}")
+    raise AttributeError(f"module 'paretoid' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

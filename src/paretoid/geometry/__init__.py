@@ -1,0 +1,1 @@
+"""Distances, nearest centres, medoids, dominance and the spanning tree, on plain arrays."""

@@ -1,0 +1,255 @@
+"""Sixteen numbers in one value, so that kernels say what is vectorised and stay in registers.
+
+LLVM vectorises a loop over rows only while no loop over objectives lies inside it, and each NumPy
+call in a kernel costs seconds of compiling. These operations compile to the vector instructions of
+whatever processor runs them, and add up in the same order on all of them.
+
+Lanes hold float32, float64 or int32, and take `+ - * /` with their own kind or with a scalar.
+Everything here works inside kernels only. Nothing checks bounds: pad arrays with `padded`.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+
+Lanes: TypeAlias = Any
+_Operation: TypeAlias = Callable[..., Any]
+_INT32 = ir.IntType(32)
+
+
+def padded(count: int) -> int:
+    """Round `count` up to whole lanes."""
+    return -(-count // WIDTH) * WIDTH
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        element = manager.lookup(kind.dtype).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(element, WIDTH))
+
+
+def _operation(typer: _Operation) -> _Operation:
+    operation: _Operation = intrinsic(typer)
+    return operation
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(_INT32, len(order)), order)
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, given: Any, wanted: _LanesType) -> Any:
+    if isinstance(given, _LanesType):
+        return value
+    scalar = context.cast(builder, value, given, wanted.dtype)
+    empty = ir.Constant(context.get_value_type(wanted), ir.Undefined)
+    return _shuffle(builder, builder.insert_element(empty, scalar, _INT32(0)), [0] * WIDTH)
+
+
+def _common(*kinds: Any) -> Any:
+    """Return the one lanes type among `kinds`, if all the others are scalars."""
+    found = {kind for kind in kinds if not isinstance(kind, types.Number)}
+    return found.pop() if len(found) == 1 and isinstance(next(iter(found)), _LanesType) else None
+
+
+def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    wanted = _common(*kinds)
+    return [_as_lanes(context, builder, *pair, wanted) for pair in zip(values, kinds, strict=True)]
+
+
+def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    if isinstance(kinds[1], types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True)
+    else:
+        parts = zip([values[1]], [kinds[1]], strict=True)
+    index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
+    first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
+    return builder.bitcast(first, context.get_value_type(_LanesType(kinds[0].dtype)).as_pointer())
+
+
+def _is_less(builder: Any, a: Any, b: Any) -> Any:
+    compare = builder.icmp_signed if a.type.element == _INT32 else builder.fcmp_ordered
+    return compare("<", a, b)
+
+
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_is_less(builder, a, b), a, b)
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_is_less(builder, b, a), a, b)
+
+
+def _arithmetic(floats: str, integers: str) -> _Operation:
+    return lambda builder, a, b: getattr(builder, integers if a.type.element == _INT32 else floats)(
+        a, b
+    )
+
+
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    kind = vectors[0].type
+    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    full_name = f"llvm.{name}.v{WIDTH}{kind.element.intrinsic_name}"
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, full_name), vectors
+    )
+
+
+def _lanewise(emit: _Operation, *kinds: Any, returns: Any = None) -> Any:
+    """Type and generate an operation whose scalar arguments stand for all lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *_operands(context, builder, signature.args, values))
+
+    return _common(*kinds) and ((returns or _common(*kinds))(*kinds), generate)
+
+
+def _reduction(combine: _Operation, kind: _LanesType) -> Any:
+    def fold(builder: Any, vector: Any) -> Any:
+        while (half := vector.type.count // 2) > 0:
+            low = _shuffle(builder, vector, list(range(half)))
+            vector = combine(builder, low, _shuffle(builder, vector, list(range(half, 2 * half))))
+        return builder.extract_element(vector, _INT32(0))
+
+    return _lanewise(fold, kind, returns=kind.dtype)
+
+
+@_operation
+def load(_: Any, array: Any, index: Any) -> Any:
+    """Read lanes along the last axis of a C-ordered array, from an int or tuple `index` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args, values), align=1)
+
+    return (_LanesType(array.dtype)(array, index), generate) if array.layout == "C" else None
+
+
+@_operation
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write lanes where `load` would read them."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature.args, values), align=1)
+
+    return (types.none(array, index, lanes), generate) if array.layout == "C" else None
+
+
+@_operation
+def splat(_: Any, value: Any, like: Any) -> Any:
+    """Return `value` in every lane, with the dtype of the array or lanes `like`."""
+    kind = _LanesType(like.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_lanes(context, builder, values[0], signature.args[0], kind)
+
+    return kind(value, like), generate
+
+
+@_operation
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """Return the smaller value in each lane, or b where either is NaN."""
+    return _lanewise(_smaller, a, b)
+
+
+@_operation
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """Return the larger value in each lane, or b where either is NaN."""
+    return _lanewise(_larger, a, b)
+
+
+@_operation
+def sqrt(_: Any, a: Any) -> Any:
+    """Return the square root of each lane."""
+    return _lanewise(lambda builder, a: _call(builder, "sqrt", a), a)
+
+
+@_operation
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """Return a * b + c, in one instruction where the processor has it."""
+    return _lanewise(lambda builder, *vectors: _call(builder, "fmuladd", *vectors), a, b, c)
+
+
+@_operation
+def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Return `then` in the lanes where a < b and `otherwise` in the rest."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        test = _operands(context, builder, signature.args[:2], values[:2])
+        options = _operands(context, builder, signature.args[2:], values[2:])
+        return builder.select(_is_less(builder, *test), *options)
+
+    return _common(then, otherwise)(a, b, then, otherwise), generate
+
+
+@_operation
+def less(_: Any, a: Any, b: Any) -> Any:
+    """Return an integer with bit i set where lane i of a is below that of b."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(_is_less(builder, a, b), ir.IntType(WIDTH))
+        return builder.zext(bits, ir.IntType(64))
+
+    return _lanewise(emit, a, b, returns=types.int64)
+
+
+@_operation
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """Return the position of the lowest set bit. `bits &= bits - 1` then clears it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@_operation
+def total(_: Any, a: Any) -> Any:
+    """Return the sum of the lanes."""
+    return _reduction(_arithmetic("fadd", "add"), a)
+
+
+@_operation
+def least(_: Any, a: Any) -> Any:
+    """Return the smallest lane."""
+    return _reduction(_smaller, a)
+
+
+@_operation
+def greatest(_: Any, a: Any) -> Any:
+    """Return the largest lane."""
+    return _reduction(_larger, a)
+
+
+def _define(symbol: _Operation, emit: _Operation) -> None:
+    type_callable(symbol)(lambda _: lambda a, b: _common(a, b))
+    for kinds in (_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType):
+        lower_builtin(symbol, *kinds)(
+            lambda context, builder, signature, values: emit(
+                builder, *_operands(context, builder, signature.args, values)
+            )
+        )
+
+
+for _symbols, _emit in {
+    (operator.add, operator.iadd): _arithmetic("fadd", "add"),
+    (operator.sub, operator.isub): _arithmetic("fsub", "sub"),
+    (operator.mul, operator.imul): _arithmetic("fmul", "mul"),
+    (operator.truediv, operator.itruediv): _arithmetic("fdiv", "sdiv"),
+}.items():
+    for _symbol in _symbols:
+        _define(_symbol, _emit)

@@ -1,0 +1,98 @@
+"""The threads and the progress display of one call."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from paretoid.checks import whole_number
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    """Return how many cores this process may run on."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """Runs GIL-free kernels on several threads, and shows progress when asked to.
+
+    The pool lives for one `with` block and starts no thread before there is work to share, so
+    calls may overlap and the process may fork. Numba's own `parallel=True` allows only one of the
+    two. Work is cut into pieces that do not depend on the thread count, so neither do results.
+    """
+
+    def __init__(self, n_jobs: int | None = None, *, progress: bool = False) -> None:
+        self.threads = usable_cores() if n_jobs in (None, -1) else whole_number("n_jobs", n_jobs)
+        self._pool = ThreadPoolExecutor(max(1, self.threads - 1), "paretoid")
+        self._display: Progress | None = None
+        if progress:
+            import rich.console
+            import rich.progress
+
+            self._display = rich.progress.Progress(console=rich.console.Console(stderr=True))
+
+    def __enter__(self) -> Self:
+        if self._display is not None:
+            self._display.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        if self._display is not None:
+            self._display.stop()
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Return `function` of each item, in order. Calls may nest.
+
+        The calling thread works too, so Ctrl-C takes effect after one item.
+        """
+        if self.threads == 1 or len(items) < 2:
+            return [function(item) for item in items]
+        results: list[Any] = [None] * len(items)
+        pending = iter(range(len(items)))
+
+        def work() -> None:
+            try:
+                for position in pending:
+                    results[position] = function(items[position])
+            finally:
+                for _ in pending:  # after an error, leave the other threads nothing to start
+                    pass
+
+        helpers = [self._pool.submit(work) for _ in range(min(self.threads, len(items)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+    def run(
+        self, kernel: Callable[..., Result], *args: Any, total: int, chunk: int
+    ) -> list[Result]:
+        """Call `kernel(*args, start, stop)` on each `chunk` of `range(total)`.
+
+        A chunk should take between about 0.1 ms and 0.1 s.
+        """
+        return self.map(
+            lambda start: kernel(*args, start, min(start + chunk, total)), range(0, total, chunk)
+        )
+
+    def track(self, steps: Iterable[Item], label: str) -> Iterator[Item]:
+        """Iterate over `steps`, with a bar if progress is on. A loop may leave early."""
+        if self._display is None:
+            yield from steps
+            return
+        task = self._display.add_task(label, total=None)
+        try:
+            yield from self._display.track(steps, task_id=task)
+        finally:
+            self._display.update(task, total=1, completed=1)
