@@ -1,0 +1,23 @@
+"""Exact rescaling, so that squared distances neither overflow nor vanish."""
+
+import math
+
+import numpy as np
+
+from paretoid.arrays import Floats
+
+
+def rescaled(points: Floats) -> tuple[Floats, float]:
+    """Return `points / unit` as a new C-ordered float64 array, and `unit`.
+
+    The unit is the power of two that brings the widest column's range into [1, 2). Dividing by it
+    changes no digit, so data that differ by a power of two become the same array.
+    """
+    columns = np.ascontiguousarray(points.T, dtype=np.float64)  # reduces ten times as fast
+    low, high = columns.min(axis=1), columns.max(axis=1)
+    half_range = (high / 2 - low / 2).max()
+    size = max(-low.min(), high.max())
+    # A constant column far beyond the others' range must not overflow, nor must its sum.
+    exponent = max(math.frexp(half_range or size)[1], math.frexp(size)[1] - 900)
+    unit = math.ldexp(1.0, min(exponent, 1023))
+    return np.divide(points, unit, dtype=np.float64, order="C"), unit

@@ -1,0 +1,11 @@
+"""Scores for selections, fronts and partitions. For the Rand index, use scikit-learn's."""
+
+from paretoid.metrics.fronts import coverage, distribution
+from paretoid.metrics.partitions import minkowski_score, pairwise_f_measure
+
+__all__ = [
+    "coverage",
+    "distribution",
+    "minkowski_score",
+    "pairwise_f_measure",
+]
