@@ -55,16 +55,16 @@ def neighbours(
     A query that is in the tree finds itself, or a repeat of itself, first. With `floors`, the
     distance to row i counts as at least `floors[i]`. There must be k points or more.
     """
-    entries, squared = nearest_entries(tree, entry_floors(tree, floors), queries, k, workers)
+    squared = np.full((len(queries), k), np.inf)
+    entries = nearest_entries(tree, entry_floors(tree, floors), queries, squared, workers)
     return tree.order.take(entries), np.sqrt(squared, out=squared)
 
 
 def nearest_entries(
-    tree: KDTree, floors: Floats, queries: Floats, k: int, workers: Workers
-) -> tuple[Ints, Floats]:
-    """Do what `neighbours` does, in entries and squared distances."""
-    entries = np.zeros((len(queries), k), np.int64)
-    squared = np.full((len(queries), k), np.inf)
+    tree: KDTree, floors: Floats, queries: Floats, squared: Floats, workers: Workers
+) -> Ints:
+    """Lower each query's row of `squared` to its least squared distances; return their entries."""
+    entries = np.zeros(squared.shape, np.int64)
     groups = np.zeros(len(floors), np.int32)
 
     def search_chunk(start: int, stop: int) -> None:
@@ -72,7 +72,7 @@ def nearest_entries(
         _search_all(tree, floors, groups, queries[part], entries[part], squared[part], *scratch())
 
     workers.run(search_chunk, total=len(queries), chunk=max(16, 8192 // queries.shape[1]))
-    return entries, squared
+    return entries
 
 
 def share_searched(tree: KDTree, points: Floats, k: int) -> float:

@@ -1,0 +1,36 @@
+"""The trade-off between distances that a fit found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import whole_number
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    """Mutually non-dominated clusterings of the training rows.
+
+    Attributes:
+        objectives: A row for each solution and a column for each distance; smaller is better.
+        distances: The name of each column.
+    """
+
+    objectives: Floats
+    distances: tuple[str, ...]
+    decode: Callable[[int, str | None], Floats] = field(repr=False)  # must pickle
+
+    def __len__(self) -> int:
+        return len(self.objectives)
+
+    def memberships(self, i: int, distance: str | None = None) -> Floats:
+        """Return the (rows, clusters) memberships of solution `i`, under `distance` if given."""
+        position = whole_number("i", i, least=-len(self))
+        if position >= len(self):
+            raise ValueError(f"the front has solutions 0 to {len(self) - 1}, got i={i}")
+        return self.decode(position % len(self), distance)
+
+    def partition(self, i: int, distance: str | None = None) -> Ints:
+        """Return the labels of solution `i`, under `distance` if given."""
+        labels: Ints = self.memberships(i, distance).argmax(axis=1)
+        return labels

@@ -1,0 +1,104 @@
+"""Checks of what every clustering estimator is given."""
+
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import validate_data
+
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import whole_number
+from paretoid.geometry.points import distinct_rows, require_finite
+
+ClusterCount: TypeAlias = int | tuple[int, int] | range | Literal["auto"]
+
+UNKNOWN = -1
+
+
+def checked_rows(estimator: Any, X: ArrayLike, *, fitting: bool) -> Floats:
+    """Return X as finite, C-ordered float64, and record or compare its columns."""
+    rows: Floats = validate_data(
+        estimator,
+        X,
+        reset=fitting,
+        dtype=np.float64,
+        order="C",
+        force_writeable=True,
+        ensure_all_finite=False,
+    )
+    require_finite("X", rows, getattr(estimator, "feature_names_in_", None))
+    return rows
+
+
+def cluster_range(n_clusters: object, X: Floats, auto: tuple[int, int] | None) -> tuple[int, int]:
+    """Return the least and the most clusters to try, with no more than X has distinct rows.
+
+    `auto` is the range that "auto" stands for, or None if the estimator must be told the number.
+    """
+    automatic = isinstance(n_clusters, str) and n_clusters == "auto"
+    if isinstance(n_clusters, range) and n_clusters and n_clusters.step == 1:
+        n_clusters = n_clusters[0], n_clusters[-1]
+    if auto is None or isinstance(n_clusters, Real):
+        low = high = whole_number("n_clusters", n_clusters)
+    elif automatic:
+        low, high = auto
+    elif isinstance(n_clusters, tuple | list) and len(n_clusters) == 2:
+        low = whole_number("the lower bound of n_clusters", n_clusters[0])
+        high = whole_number("the upper bound of n_clusters", n_clusters[1], least=low)
+    else:
+        raise ValueError(
+            f"n_clusters must be a whole number, a pair (least, most) or 'auto', got {n_clusters!r}"
+        )
+    distinct = len(distinct_rows(X[: 4 * high])[0])
+    if distinct < high:
+        distinct = len(distinct_rows(X)[0])
+    if distinct < low and not automatic:
+        raise ValueError(
+            f"n_clusters={n_clusters} needs {low} distinct rows, "
+            f"but X has {distinct} (n_samples={len(X)})"
+        )
+    return min(low, distinct), min(high, distinct)
+
+
+def class_codes(known_labels: ArrayLike, rows: int) -> Ints:
+    """Number the known classes from 0, with -1 for a row marked -1, missing or blank."""
+    import pandas as pd
+
+    labels = np.asarray(known_labels, dtype=object)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise ValueError(
+            f"known_labels must have one entry for each of the {rows} rows, with -1 for an unknown "
+            f"one, got shape {labels.shape}"
+        )
+    codes, values = pd.factorize(labels.ravel())
+    names = [value.strip() if isinstance(value, str) else value for value in values]
+    known = [None if name in (UNKNOWN, "-1", "-1.0", "") else name for name in names]
+    classes, distinct = pd.factorize(np.array(known, dtype=object))
+    if len(distinct) < 2:
+        raise ValueError(
+            f"known_labels must name at least two classes, got {len(distinct)}: "
+            "-1 or an empty cell marks a row as unknown, and is not a class"
+        )
+    return np.append(classes, UNKNOWN)[codes]
+
+
+def number_above(name: str, value: object, bound: float) -> float:
+    """Return `value` as a float, if it is a finite number above `bound`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not bound < float(value) < np.inf:
+        raise ValueError(f"{name} must exceed {bound:g} and be a finite number, got {value!r}")
+    return float(value)
+
+
+def probability(name: str, value: object) -> float:
+    """Return `value` as a float, if it lies from 0 to 1."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, got {value!r}")
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    """Return `value` if it is True or False, since any text would count as True."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
