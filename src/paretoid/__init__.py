@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from paretoid import baselines, datasets, integrations, metrics
-    from paretoid.clustering import FMFCMDM, ParetoClustering, path_distances
+    from paretoid.clustering import FMFCMDM, ParetoClustering
+    from paretoid.geometry.paths import path_distances
     from paretoid.selection import Selection, indicator_curve, select
 
 __version__ = "0.1.0"
@@ -26,7 +27,7 @@ __all__ = [
 _HOMES = {
     "FMFCMDM": "clustering",
     "ParetoClustering": "clustering",
-    "path_distances": "clustering",
+    "path_distances": "geometry.paths",
     "Selection": "selection",
     "indicator_curve": "selection",
     "select": "selection",

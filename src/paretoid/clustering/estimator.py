@@ -5,7 +5,8 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,9 @@ from paretoid.checks import Seed, generator
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import ClusterCount, checked_rows, class_codes, cluster_range
 from paretoid.workers import Workers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Problem(NamedTuple):
@@ -112,6 +116,24 @@ class FrontClusterer(FuzzyClusterer):
                 it is unknown. They choose among the solutions found.
         """
         return self._fit(X, known_labels)
+
+    def plot(self, X: ArrayLike, ax: "Axes | None" = None) -> "Axes":
+        """Draw the training rows X, coloured by cluster."""
+        from paretoid.plots import plot_clustering
+
+        return plot_clustering(self, X, ax)
+
+    def plot_front(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the front, and mark the chosen solution."""
+        from paretoid.plots import plot_front
+
+        return plot_front(self, ax)
+
+    def to_html(self, X: ArrayLike, path: str | Path | None = None) -> str:
+        """Return a web page that explores the clustering of X, and save it at `path` if given."""
+        from paretoid.report import clustering_page
+
+        return clustering_page(self, X, path)
 
     def _search(self, problem: Problem) -> Answer:
         raise NotImplementedError

@@ -32,13 +32,16 @@ def kdtree(points: Floats) -> KDTree:
     count, dimensions = points.shape
     order = np.arange(count)
     _arrange(points, order, np.empty(count), np.empty((WIDTH * MAX_DEPTH, 2), np.int64))
-    lows, highs = [_blocks(points.take(order, axis=0), np.inf)], [np.empty((0, dimensions, WIDTH))]
+    lows, highs = (
+        [as_blocks(points.take(order, axis=0), np.inf)],
+        [np.empty((0, dimensions, WIDTH))],
+    )
     parents, blocks = [np.empty(0, np.int64)], len(lows[0])
-    high = _blocks(points.take(order, axis=0), -np.inf)
+    high = as_blocks(points.take(order, axis=0), -np.inf)
     while len(high) > 1:
         parents.append(WIDTH * blocks + np.arange(len(high)))
-        lows.append(_blocks(lows[-1].min(axis=2), np.inf))
-        highs.append(high := _blocks(high.max(axis=2), -np.inf))
+        lows.append(as_blocks(lows[-1].min(axis=2), np.inf))
+        highs.append(high := as_blocks(high.max(axis=2), -np.inf))
         blocks += len(high)
     children = np.zeros(WIDTH * blocks, np.int64)
     children[np.concatenate(parents)] = np.arange(blocks - 1)
@@ -125,9 +128,7 @@ def search(
             reach = lanes.maximum(
                 _measure(tree, block, leaves, query), lanes.load(floors, WIDTH * block)
             )
-            owners = lanes.load(groups, WIDTH * block)
-            foreign = lanes.where_less(group, owners, reach, np.inf)
-            reach = lanes.where_less(owners, group, reach, foreign)
+            reach = lanes.where_equal(lanes.load(groups, WIDTH * block), group, np.inf, reach)
             depth += 1
             visits += 1
             lanes.store(pending, (depth, 0), reach)
@@ -142,7 +143,7 @@ def search(
             if depth < 0:
                 return beyond, visits
             continue
-        lane = lanes.lowest_bit(~lanes.less(closest, reach))
+        lane = lanes.lowest_bit(lanes.equal(reach, closest))
         pending[depth, lane] = np.inf
         entry = WIDTH * path[depth] + lane
         if path[depth] >= leaves:
@@ -158,16 +159,23 @@ def search(
 @helper
 def _measure(tree: KDTree, block: int, leaves: int, query: Floats) -> Lanes:
     """Return the squared distances from `query` to the points or boxes of a block."""
-    total = lanes.splat(0.0, query)
     if block < leaves:
-        for axis in range(len(query)):
-            gap = lanes.load(tree.low, (block, axis, 0)) - query[axis]
-            total = lanes.multiply_add(gap, gap, total)
-    else:
-        for axis in range(len(query)):
-            inside = lanes.minimum(lanes.load(tree.high, (block - leaves, axis, 0)), query[axis])
-            gap = lanes.maximum(lanes.load(tree.low, (block, axis, 0)), inside) - query[axis]
-            total = lanes.multiply_add(gap, gap, total)
+        return squared_to(tree.low, block, query)
+    total = lanes.splat(0.0, query)
+    for axis in range(len(query)):
+        inside = lanes.minimum(lanes.load(tree.high, (block - leaves, axis, 0)), query[axis])
+        gap = lanes.maximum(lanes.load(tree.low, (block, axis, 0)), inside) - query[axis]
+        total = lanes.multiply_add(gap, gap, total)
+    return total
+
+
+@helper
+def squared_to(blocks: Floats, block: int, point: Floats) -> Lanes:
+    """Return the squared distances from `point` to the 16 points of a block."""
+    total = lanes.splat(0.0, point)
+    for axis in range(len(point)):
+        gap = lanes.load(blocks, (block, axis, 0)) - point[axis]
+        total = lanes.multiply_add(gap, gap, total)
     return total
 
 
@@ -196,7 +204,8 @@ def _raise_floors(parents: Ints, floors: Floats) -> None:
         floors[parents[block]] = lanes.least(lanes.load(floors, WIDTH * block))
 
 
-def _blocks(rows: Floats, padding: float) -> Floats:
+def as_blocks(rows: Floats, padding: float | Floats) -> Floats:
+    """Lay rows out as (blocks, dimensions, 16)."""
     full = np.full((padded(len(rows)), rows.shape[1]), padding)
     full[: len(rows)] = rows
     return full.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1).copy()

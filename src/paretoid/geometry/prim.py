@@ -5,7 +5,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.kdtree import KDTree
+from paretoid.geometry.kdtree import KDTree, squared_to
 from paretoid.geometry.lanes import WIDTH, padded
 
 
@@ -67,12 +67,9 @@ def _grow(
         floors[joining], reach[joining] = floors[last], reach[last]
         reach[last] = shortest = np.inf
         for block in range((last + WIDTH - 1) // WIDTH):
-            squared = lanes.splat(0.0, point)
-            for axis in range(len(point)):
-                gap = lanes.load(blocks, (block, axis, 0)) - point[axis]
-                squared = lanes.multiply_add(gap, gap, squared)
             first = WIDTH * block
-            squared = lanes.maximum(lanes.maximum(squared, floor), lanes.load(floors, first))
+            squared = lanes.maximum(squared_to(blocks, block, point), floor)
+            squared = lanes.maximum(squared, lanes.load(floors, first))
             known = lanes.load(reach, first)
             lanes.store(
                 sources, first, lanes.where_less(squared, known, row, lanes.load(sources, first))
@@ -81,7 +78,7 @@ def _grow(
             lanes.store(reach, first, known)
             if lanes.less(known, shortest):
                 shortest = lanes.least(known)
-                joining = first + lanes.lowest_bit(~lanes.less(shortest, known))
+                joining = first + lanes.lowest_bit(lanes.equal(known, shortest))
     return joining
 
 

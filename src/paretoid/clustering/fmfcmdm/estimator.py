@@ -1,0 +1,146 @@
+"""The FMFCMDM estimator."""
+
+import math
+from collections.abc import Callable
+
+from paretoid.arrays import Floats
+from paretoid.checks import Seed, one_of, whole_number
+from paretoid.clustering.differential import SCHEDULES
+from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.fmfcmdm.decoding import Decoder, choose_candidate
+from paretoid.clustering.fmfcmdm.search import Settings, search
+from paretoid.clustering.front import Front
+from paretoid.clustering.inputs import (
+    ClusterCount,
+    flag,
+    number_above,
+    probability,
+    require_separation,
+)
+from paretoid.clustering.prototypes import Prototypes
+from paretoid.clustering.space import COMBINATIONS, Space
+from paretoid.workers import Workers
+
+
+class FMFCMDM(FrontClusterer):
+    """Fuzzy medoid clustering that searches the trade-off between Euclidean and path distance.
+
+    This is F-MFCMDM of Liu, Chen, Chen and Liu (2019), and F-MFCMDM-UK when `n_clusters` is a
+    range. The steps follow their prose; the formulas and default values are reconstructed. No
+    distance matrix is built: memory is O(n (d + k)), and time is one spanning tree plus O(n k d)
+    for each of at most population × (1 + 2 × generations) medoid sets.
+
+    Args:
+        n_clusters: A number, a pair (least, most) from 2 up, or "auto": 2 to 10, or to the square
+            root of the number of rows if that is less.
+        m: The fuzzifier, above 1. Larger values give softer memberships.
+        p: The power of distance in the objectives and memberships.
+        standardise: Divide each feature by its standard deviation first.
+        population: By default 100, or for a range 200, or enough to seed every k on each distance.
+        generations: By default 50, or 100 for a range.
+        random_share: The share of the first population that is random; k-medoids seeds the rest.
+        local_models: The number of line segments that RM-MEDA fits to the population.
+        differential_evolution: Whether it breeds a second set of children beside RM-MEDA's.
+        schedule: How the chance of its exploring operator falls: "linear" from 1 to 0, or
+            "logistic" from 0.73 to 0.5.
+        scales: Its scale factors, for the exploring and the converging operator.
+        crossover_rates: Its crossover rates, likewise.
+        random_state: The same seed gives the same answer, on any number of threads and for any
+            order of the rows.
+        n_jobs: Threads; by default all usable cores.
+        progress: Show a progress bar on standard error.
+
+    Attributes:
+        labels_: The cluster of each row.
+        memberships_: (rows, clusters) shares that sum to 1. The largest is the label.
+        medoid_indices_: The row that is each cluster's medoid.
+        n_clusters_: The number of clusters.
+        distance_: What labels the rows: "ED" (Euclidean), "PD" (path), "EPD" (their sum) or
+            "NEPD" (their sum once each is divided by its maximum).
+        front_: Every non-dominated solution, which any of those four can decode.
+        front_medoids_: The medoid rows of each solution.
+        solution_: The position of the answer on the front.
+        reason_: Why it was chosen.
+    """
+
+    def __init__(
+        self,
+        n_clusters: ClusterCount = "auto",
+        *,
+        m: float = 2.0,
+        p: float = 2.0,
+        standardise: bool = False,
+        population: int | None = None,
+        generations: int | None = None,
+        random_share: float = 0.8,
+        local_models: int = 5,
+        differential_evolution: bool = True,
+        schedule: str = "linear",
+        scales: tuple[float, float] = (0.5, 0.5),
+        crossover_rates: tuple[float, float] = (0.3, 0.9),
+        random_state: Seed = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.m = m
+        self.p = p
+        self.standardise = standardise
+        self.population = population
+        self.generations = generations
+        self.random_share = random_share
+        self.local_models = local_models
+        self.differential_evolution = differential_evolution
+        self.schedule = schedule
+        self.scales = scales
+        self.crossover_rates = crossover_rates
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def _auto_range(self, rows: int) -> tuple[int, int]:
+        return 2, max(2, min(10, math.isqrt(rows)))
+
+    def _search(self, problem: Problem) -> Answer:
+        settings = self._settings(problem.low, problem.high)
+        space = Space(problem.X, problem.workers, standardise=flag("standardise", self.standardise))
+        solutions, objectives = search(space, problem, settings)
+        solution, distance, reason = choose_candidate(space, solutions, problem)
+        chosen = Prototypes(space, solutions[solution])
+        self._decoder = Decoder(space, solutions, settings.m, settings.p, chosen, distance)
+        self.front_medoids_ = [space.row_of[medoids] for medoids in solutions]
+        front = Front(objectives, COMBINATIONS[:2], self._decoder)
+        return Answer(front, solution, distance, reason, self.front_medoids_[solution])
+
+    def _memberships(self, X: Floats, workers: Workers) -> Floats:
+        return self._decoder.extend(X, workers)
+
+    def _settings(self, low: int, high: int) -> Settings:
+        require_separation(low, high)
+        seeded = 1 - probability("random_share", self.random_share)
+        population, generations = (100, 50) if low == high else (200, 100)
+        if self.population is not None:
+            population = whole_number("population", self.population, least=4)
+        elif seeded:
+            one_of_each = len(COMBINATIONS) * (high - low + 1)
+            population = max(population, round(one_of_each / max(seeded, 0.1)))
+        if self.generations is not None:
+            generations = whole_number("generations", self.generations, least=0)
+        return Settings(
+            m=number_above("m", self.m, 1),
+            p=number_above("p", self.p, 0),
+            population=population,
+            generations=generations,
+            seeds=round(seeded * population),
+            local_models=whole_number("local_models", self.local_models),
+            differential_evolution=flag("differential_evolution", self.differential_evolution),
+            schedule=one_of("schedule", self.schedule, SCHEDULES),
+            scales=_pair("scales", self.scales, lambda name, value: number_above(name, value, 0)),
+            crossover_rates=_pair("crossover_rates", self.crossover_rates, probability),
+        )
+
+
+def _pair(name: str, values: object, check: Callable[[str, object], float]) -> tuple[float, float]:
+    if not isinstance(values, tuple | list) or len(values) != 2:
+        raise ValueError(f"{name} must be a pair, one for each operator, got {values!r}")
+    return check(name, values[0]), check(name, values[1])
