@@ -1,0 +1,7 @@
+"""Read tables as people save them, and write results back."""
+
+from paretoid.tables.reading import read
+from paretoid.tables.table import Table
+from paretoid.tables.writing import FORMATS, replacing, write, write_csv
+
+__all__ = ["FORMATS", "Table", "read", "replacing", "write", "write_csv"]

@@ -1,0 +1,140 @@
+"""Where a table starts among the top rows of a file or sheet, and what its columns are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from statistics import mode
+from typing import NamedTuple, TypeAlias
+
+from paretoid.tables.limits import within_limit
+from paretoid.tables.numbers import NO_VALUE, NUMBER, QUANTITY
+
+Rows: TypeAlias = dict[int, list[str]]  # trimmed cells by line number, without the empty rows
+
+_SETTLE = "give --header with the number of the line that names the columns, or --header none"
+
+
+class Layout(NamedTuple):
+    """The top of a table."""
+
+    names: list[str] | None
+    start: int  # the rows begin after this many lines
+    width: int
+    numeric: list[int]  # the positions of the columns of numbers
+    notes: list[str]
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    """Tell a comment from a row whose first cell, such as #3 or #N/A, happens to start with #."""
+    if not cells[0].startswith("#") or NO_VALUE.fullmatch(cells[0]):
+        return False
+    return not any(map(NUMBER.fullmatch, cells[1:])) or cells[0].lstrip("#").startswith(" ")
+
+
+def find_layout(rows: Rows, header: int | None) -> Layout:
+    """Return the layout, given the header's line, 0 for no header, or None to look for it.
+
+    A row is only passed over, or taken for names, if it has no number where the others have.
+    """
+    content = {line: cells for line, cells in rows.items() if not is_comment(cells)}
+    if not content:
+        raise ValueError("it has no rows")
+    body = list(content.values())[len(content) // 2 :]
+    width = mode(len(cells) for cells in body)
+    within_limit("columns", width)
+    quantities = Counter(
+        j for cells in body for j, cell in enumerate(cells) if QUANTITY.match(cell)
+    )
+    numeric = [j for j in range(width) if 2 * quantities[j] >= len(body)]
+
+    def values_in(line: int) -> int:
+        return sum(map(_is_value, _at(content[line], numeric)))
+
+    first = max(content, key=values_in)
+    if header is None:
+        header = _find_header(rows, first, numeric) if numeric else first
+    if header:
+        if header not in rows:
+            raise ValueError(f"--header {header}: that line is empty, or far from the top")
+        start, names = header, _names(rows[header])
+        reach = mode(_reach(cells) for cells in body)
+        if len(names) < reach:
+            raise ValueError(
+                f"line {header} has {len(names)} names but the rows have {reach} cells: "
+                "name every column, or give --separator or --header"
+            )
+        width = len(names)
+    else:
+        start, names = min(line for line in content if values_in(line) or not numeric) - 1, None
+    skipped = [line for line in content if line <= start and line != header]
+    notes = [f"skipped line {line} above the table: {_show(rows[line])}" for line in skipped]
+    return Layout(names, start, width, numeric, notes)
+
+
+def _find_header(rows: Rows, first: int, numeric: list[int]) -> int:
+    """Return the header's line, or 0. Line `first` is the first with all its numbers."""
+    width = len(rows[first])
+    # A comment can be the header only right above the rows, with a name for each column.
+    above = [
+        line
+        for line, cells in rows.items()
+        if line < first and (not is_comment(cells) or (line + 1, len(cells)) == (first, width))
+    ]
+    for line in [*above, first][:1]:
+        if not rows[line][0] and rows[line][1:] == [str(j) for j in range(width - 1)]:
+            return line  # pandas' names for unnamed columns, after its unnamed index
+    worded = [line for line in above if not all(map(_is_value, _at(rows[line], numeric) or [""]))]
+    if not worded:
+        if _may_be_names(rows, first, numeric):
+            raise ValueError(f"line {first}, {_show(rows[first])}, may be names or data: {_SETTLE}")
+        return 0
+    line = max(worded, key=lambda line: (len(_words(rows[line])), line))
+    if any(map(NUMBER.fullmatch, _at(rows[line], numeric))):
+        raise ValueError(f"line {line}, {_show(rows[line])}, mixes words and numbers: {_SETTLE}")
+    if _reach(rows[line]) > 1 or _reach(rows[first]) == 1:
+        return line
+    if width == 2 and "".join(rows[first]).isdigit():  # or one name, over decimal commas
+        raise ValueError(f"line {line} may be a title: give --header none, or else --separator ';'")
+    return 0
+
+
+def _may_be_names(rows: Rows, first: int, numeric: list[int]) -> bool:
+    """Tell whether a first row reads 0, 1, 2 or 2020, 2021, 2022, as those below it do not."""
+    cells = _at(rows[first], numeric)
+    if not all(map(NUMBER.fullmatch, cells)):
+        below = [_at(row, numeric) for line, row in rows.items() if line > first][:1]
+        named = not any(NUMBER.fullmatch(cell) or NO_VALUE.fullmatch(cell) for cell in cells)
+        return named and any(NUMBER.fullmatch(cell) for row in below for cell in row)
+    if len(cells) < 2 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):
+        return False
+    whole = all(cell.isdigit() for row in rows.values() for cell in _at(row, numeric))
+    counts_up = cells == [str(int(cells[0]) + j) for j in range(len(cells))]
+    return counts_up and not (whole and cells[0] == "0")
+
+
+def _is_value(cell: str) -> bool:
+    return bool(QUANTITY.match(cell) or NO_VALUE.fullmatch(cell))
+
+
+def _words(cells: list[str]) -> set[str]:
+    return {cell for cell in cells if cell and not _is_value(cell)}
+
+
+def _at(cells: list[str], positions: list[int]) -> list[str]:
+    """Return the filled cells among `positions`."""
+    return [cells[j] for j in positions if j < len(cells) and cells[j]]
+
+
+def _reach(cells: list[str]) -> int:
+    return max(j for j, cell in enumerate(cells, 1) if cell)
+
+
+def _show(cells: list[str]) -> str:
+    return repr(" | ".join(cells[: _reach(cells)])[:60])
+
+
+def _names(cells: list[str]) -> list[str]:
+    names = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in cells]
+    names[0] = names[0].removeprefix("# ")
+    return names

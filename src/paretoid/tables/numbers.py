@@ -1,0 +1,91 @@
+"""Cells as numbers, in the notations that people write."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paretoid.arrays import Floats
+
+OTHER_MARK = {".": ",", ",": "."}
+# 1.234 and 1,234 are about one in some countries and over a thousand in the others.
+AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+
+NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+# A quantity or a try at one, such as "12 kg", "$5" or "(3)"; and the ways to say there is none.
+QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
+NO_VALUE = re.compile(r"[-+]?(inf|infinity)|nan|n/?a|null|none|[-–?]+|#[A-Z/0]+[!?]|#N/A", re.I)
+
+
+def sample(column: pd.Series, size: int = 200) -> pd.Series:
+    """Return cells from all along a column."""
+    return column.iloc[np.linspace(0, len(column) - 1, min(size, len(column)), dtype=int)]
+
+
+def holds_quantities(column: pd.Series) -> bool:
+    """Tell whether a column of text or mixed cells is meant as numbers, mistyped ones allowed."""
+    cells = [str(cell).strip() for cell in sample(column).dropna()]
+    cells = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
+    numbers = sum(bool(NUMBER.fullmatch(re.sub(r"[\s'](?=\d{3})", "", cell))) for cell in cells)
+    return 2 * numbers >= len(cells) > 0
+
+
+def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
+    """Return the decimal mark that most cells show.
+
+    If none shows it, that is the point, or None with `doubt`.
+    """
+    votes = {".": 0, ",": 0}
+    for cell in cells:
+        if not re.fullmatch(AMBIGUOUS, cell):
+            for mark in votes:
+                votes[mark] += mark in cell and bool(re.fullmatch(_notation(mark), cell))
+    if votes[","] > votes["."]:
+        return ","
+    return "." if votes["."] or not doubt else None
+
+
+def parse(column: pd.Series, mark: str | None, *, certain: bool) -> Floats:
+    """Return a column's numbers, with NaN for each cell that is none or could be two.
+
+    Unless the user is `certain` of the mark, a lone 1,234 among decimal points is not taken for a
+    thousand: it is as likely a slip of the finger.
+    """
+    if column.dtype == object:  # a worksheet's column: numbers, and text that may spell some
+        is_text = np.array([isinstance(cell, str) for cell in column])
+        values = np.array(
+            [cell if type(cell) in (int, float) else np.nan for cell in column], float
+        )
+        values[is_text] = parse(column[is_text].astype("str"), mark, certain=certain)
+        return values
+    text = pa.array(column, pa.large_string())
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):
+            return _floats(text)
+    return _floats(plain(text, mark, certain=certain))
+
+
+def plain(text: pa.Array, mark: str | None, *, certain: bool) -> pa.Array:
+    """Respell numbers with a decimal point and no grouping; other cells become null."""
+    text = pc.utf8_trim_whitespace(text)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+    valid = pc.match_substring_regex(text, f"^({_notation(mark or '.')})$")
+    if mark is None or not certain:
+        doubtful = AMBIGUOUS if mark is None else AMBIGUOUS.replace(".,", OTHER_MARK[mark])
+        valid = pc.and_not(valid, pc.match_substring_regex(text, f"^{doubtful}$"))
+    text = pc.replace_substring_regex(text, f"[ '{OTHER_MARK[mark or '.']}]", "")
+    return pc.if_else(valid, pc.replace_substring(text, ",", "."), None)
+
+
+def _notation(mark: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}([ '{OTHER_MARK[mark]}]\d{{3}})+"
+    return rf"[-+]?((({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+
+
+def _floats(text: pa.Array) -> Floats:
+    return np.asarray(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))

@@ -1,0 +1,99 @@
+"""A table from a file: its cells as they were saved, and its numbers."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paretoid.arrays import Ints
+from paretoid.tables import numbers
+from paretoid.workers import Workers
+
+
+@dataclass
+class Table:
+    """A table from a file. Without a header, its columns are 0, 1, 2 and so on.
+
+    Attributes:
+        source: The file's name, for messages.
+        cells: The cells as they were saved: text from a text file, the stored types otherwise.
+        lines: Each row's line in a text file or sheet. Other files have none.
+        decimal: The decimal mark, if the user stated it.
+        notes: What was passed over in reading.
+    """
+
+    source: str
+    cells: pd.DataFrame
+    lines: Ints | None = None
+    decimal: str | None = None
+    semicolons: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """The table with each column of numbers as floats. `complaint` explains a NaN there."""
+        mark, certain = self._mark, self.decimal is not None
+        with Workers() as workers:
+            parsed = workers.map(
+                lambda column: numbers.parse(column, mark, certain=certain),
+                [self.cells[name] for name in self._spelt],
+            )
+        columns = dict(self.cells.items()) | dict(zip(self._spelt, parsed, strict=True))
+        return pd.DataFrame(columns, copy=False)
+
+    @property
+    def runs(self) -> Ints:
+        """Each row's run, from 1. Empty lines and comments end a run."""
+        lines = np.arange(len(self.cells)) if self.lines is None else self.lines
+        return np.cumsum(np.diff(lines, prepend=lines[0]) > 1) + 1
+
+    def rows(self, positions: Ints | None = None) -> pd.DataFrame:
+        """Return rows as they were saved, but trimmed and with a point for a decimal comma."""
+        rows = self.cells.copy(deep=False) if positions is None else self.cells.iloc[positions]
+        for name in rows.columns[rows.dtypes == "str"]:
+            text = pc.utf8_trim_whitespace(pa.array(rows[name], pa.large_string()))
+            if self._mark == "," and name in self._spelt:
+                plain = numbers.plain(text, ",", certain=self.decimal is not None)
+                text = pc.coalesce(plain, text)
+            rows[name] = pd.array(text, dtype="str")
+        return rows
+
+    def complaint(self, row: int, column: Any) -> str:
+        """Say where a cell is, and why it is not a finite number."""
+        cell = self.cells[column].iloc[row]
+        text = "NaN" if cell is None or cell is pd.NA else str(cell).strip()
+        if not text:
+            problem = "the cell is empty (NaN)"
+        elif re.fullmatch(r"[-+]?(nan|inf|infinity)", text, re.IGNORECASE):
+            problem = f"{text.replace('nan', 'NaN')} is not a finite number"
+        elif re.fullmatch(numbers.AMBIGUOUS, text):
+            problem = f"{text!r} can be read in two ways: give --decimal . or --decimal ,"
+        elif numbers.NUMBER.fullmatch(text) and numbers.OTHER_MARK[self._mark or "."] in text:
+            problem = f"{text!r} is not a number with the decimal mark {self._mark!r} (--decimal)"
+        else:
+            problem = f"{text[:60]!r} is not a number"
+        place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{self.source}, {place}, column {column!r}: {problem}"
+
+    @cached_property
+    def _spelt(self) -> list[Any]:
+        """The columns that hold numbers without having a numeric type."""
+        loose = (self.cells.dtypes == "str") | (self.cells.dtypes == "object")
+        columns = self.cells.columns[loose]
+        return [name for name in columns if numbers.holds_quantities(self.cells[name])]
+
+    @cached_property
+    def _mark(self) -> str | None:
+        size = max(2_000 // max(len(self._spelt), 1), 10)
+        cells = [
+            " ".join(cell.split())
+            for name in self._spelt
+            for cell in numbers.sample(self.cells[name], size)
+            if isinstance(cell, str)
+        ]
+        return self.decimal or numbers.decimal_mark(cells, doubt=self.semicolons)

@@ -1,0 +1,174 @@
+"""Write a table as CSV, xlsx, Parquet or JSON, whole or not at all."""
+
+import datetime
+import json
+import math
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from paretoid.checks import one_of
+
+# Text that a number can stand for without loss: not 007, +44 or an id of twenty digits.
+_WHOLE = r"0|-?[1-9]\d{0,14}"
+_REAL = "|".join(
+    [r"-?0(\.0*\d{1,17})?", r"-?\d(\.\d{1,18})?[eE][-+]\d{1,3}"]
+    + [rf"-?[1-9]\d{{{whole}}}(\.\d{{1,{16 - whole}}})?" for whole in range(15)]
+)
+_SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Give a draft file to write, which takes the place of `path` if the block succeeds."""
+    path = Path(path).resolve()
+    draft = path.with_name(f".paretoid-{secrets.token_hex(6)}{path.suffix}")
+    try:
+        try:
+            draft.touch()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write `frame` in the format that the extension names. Columns 0, 1, 2 get no header."""
+    writer = FORMATS[one_of("the extension", Path(path).suffix.lower(), FORMATS)]
+    with replacing(path) as draft, draft.open("wb") as file:
+        writer(frame, file)
+
+
+def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
+    """Write UTF-8 text, with quotes only where a cell needs them."""
+    if _named(frame):
+        frame.iloc[:0].to_csv(file, sep=separator, index=False, lineterminator="\n")
+    bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
+    for start in range(0, len(frame), 100_000):
+        block = as_text(frame.iloc[start : start + 100_000])
+        try:  # Arrow is ten times as fast as pandas, but quotes every text or none
+            buffer = pa.BufferOutputStream()
+            pyarrow.csv.write_csv(pa.Table.from_pandas(block, preserve_index=False), buffer, bare)
+            file.write(buffer.getvalue())
+        except pa.ArrowInvalid:
+            block.to_csv(file, sep=separator, index=False, header=False, lineterminator="\n")
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return every name and cell as text, with all its digits."""
+
+    def spell(column: pd.Series) -> pd.Series:
+        if column.dtype in ("float64", "float32"):
+            text = pc.cast(pa.array(column, from_pandas=True), pa.large_string())
+            return pd.Series(text, column.index, dtype="str").fillna("")
+        return column.astype("str").fillna("")
+
+    return pd.DataFrame({str(name): spell(column) for name, column in frame.items()})
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return the rows as values that JSON can hold."""
+
+    def plain(cell: Any) -> Any:
+        if cell is None or cell is pd.NA or cell is pd.NaT:
+            return None
+        if isinstance(cell, float) and not math.isfinite(cell):
+            return None if math.isnan(cell) else str(cell)
+        return cell if isinstance(cell, str | int | float) else str(cell)
+
+    names = [str(name) for name in frame.columns]
+    columns = [map(plain, _typed(column).tolist()) for _, column in frame.items()]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _named(frame: pd.DataFrame) -> bool:
+    return list(frame.columns) != list(range(frame.shape[1]))
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Turn a column of text into numbers, if no cell loses by it."""
+    if column.dtype != "str":
+        return column
+    text = pa.array(column, pa.large_string())
+    text = pc.if_else(pc.equal(text, ""), None, text)
+    for pattern, kind in (_WHOLE, pa.int64()), (_REAL, pa.float64()):
+        if all(
+            pc.all(pc.match_substring_regex(part, f"^({pattern})$")).as_py() is not False
+            for part in (text[:100], text)
+        ) and text.null_count < len(text):
+            return pd.Series(pc.cast(text, kind), column.index, dtype=pd.ArrowDtype(kind))
+    return column
+
+
+def _write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    file.write(json.dumps(records(frame), ensure_ascii=False).encode() + b"\n")
+
+
+def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    from pyarrow import parquet
+
+    def array(column: pd.Series) -> pa.Array:
+        try:
+            return pa.array(_typed(column), from_pandas=True)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):  # a sheet's column of mixed cells
+            return pa.array(_typed(column.astype("str")))
+
+    table = pa.table({str(name): array(column) for name, column in frame.items()})
+    parquet.write_table(table, file)
+
+
+def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if len(frame) > _SHEET_ROWS:
+        raise ValueError(f"a sheet holds {_SHEET_ROWS:,} rows, not {len(frame):,}: write Parquet")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("paretoid")
+
+    def cell(value: Any) -> Any:
+        if value is None or value is pd.NA or value != value or value == "":
+            return None
+        dated = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
+        if isinstance(value, bool) or (dated and getattr(value, "tzinfo", None) is None):
+            return value
+        text = str(value)
+        if len(text) > _SHEET_CELL:
+            raise ValueError(f"a sheet's cell holds {_SHEET_CELL:,} characters, not {len(text):,}")
+        # The type is set by hand, or openpyxl would round numbers and take "=..." for a formula.
+        made = WriteOnlyCell(sheet, re.sub(r"[\0-\10\13\14\16-\37]", _escape, text))
+        is_float = isinstance(value, float) and math.isfinite(value)
+        made.data_type = "n" if is_float or (type(value) is int and abs(value) < 1e15) else "s"
+        return made
+
+    if _named(frame):
+        sheet.append([cell(str(name)) for name in frame.columns])
+    for row in zip(*(_typed(column).tolist() for _, column in frame.items()), strict=True):
+        sheet.append([cell(value) for value in row])
+    book.save(file)
+
+
+def _escape(control: re.Match[str]) -> str:
+    return f"_x{ord(control[0]):04X}_"
+
+
+FORMATS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
+    ".csv": write_csv,
+    ".tsv": lambda frame, file: write_csv(frame, file, "\t"),
+    ".xlsx": _write_xlsx,
+    ".parquet": _write_parquet,
+    ".json": _write_json,
+}
