@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from paretoid import path_distances
 from paretoid.clustering.prototypes import Prototypes
-from paretoid.clustering.space import Space
+from paretoid.clustering.space import Space, mixed
 from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 from tests.clustering import twins
@@ -83,19 +83,23 @@ def test_distinct_rows_are_numpys(X):
 def test_space_agrees_with_dense_matrices(X):
     space = Space(X, Workers(1))
     E, P = twins.dense_distances(space.points)
-    np.testing.assert_equal(space.points[space.point_of], space.place(X))
+    np.testing.assert_equal(space.points[space.point_of], space.placement(X))
     assert space.longest_euclidean == pytest.approx(pdist(space.points).max(), rel=1e-14)
     sources, targets = np.array([40, 3, 99]), np.array([120, 3, 0, 55, 55])
     for name, D in twins.combinations(E, P).items():
-        np.testing.assert_allclose(space.combine(name, *space.distances(sources)), D[sources])
-        some = space.combine(name, *space.distances(sources, targets))
+        np.testing.assert_allclose(
+            mixed(space.mixture(name), *space.distances(sources)), D[sources]
+        )
+        some = mixed(space.mixture(name), *space.distances(sources, targets))
         np.testing.assert_allclose(some, D[np.ix_(sources, targets)])
 
 
 def test_a_new_row_has_the_path_distances_that_adding_it_would_give(X):
     space, medoids = Space(X, Workers(1)), np.array([3, 40, 99])
-    queries = space.place(np.random.default_rng(1).normal(X.mean(0), X.std(0), (40, X.shape[1])))
-    _, path, _ = Prototypes(space, medoids).reach(queries, Workers(1), path=True)
+    queries = space.placement(
+        np.random.default_rng(1).normal(X.mean(0), X.std(0), (40, X.shape[1]))
+    )
+    path, _ = Prototypes(space, medoids, space.mixture("PD"), 2, 2).paths_to(queries, Workers(1))
     for query, distances in zip(queries, path.T, strict=True):
         expected = path_distances(np.vstack([space.points, query]), [-1])[0, medoids]
         np.testing.assert_allclose(distances, expected)

@@ -7,7 +7,8 @@ from paretoid.clustering.differential import SCHEDULES, binomial_crossover, thre
 from paretoid.clustering.fmfcmdm.encoding import Encoding
 from paretoid.clustering.fmfcmdm.objectives import Objectives
 from paretoid.clustering.fmfcmdm.rm_meda import local_pca, rm_meda
-from paretoid.clustering.fmfcmdm.search import Settings, differential_children, within_bounds
+from paretoid.clustering.fmfcmdm.search import differential_children, within_bounds
+from paretoid.clustering.fmfcmdm.settings import Budget, Settings
 from paretoid.clustering.memberships import give_last_bit, memberships
 from paretoid.clustering.seeding import matrix_kmedoids, seed_medoids
 from paretoid.clustering.space import COMBINATIONS, Space
@@ -150,7 +151,7 @@ def test_differential_evolution_draws_three_others_and_one_certain_gene(rng):
 
 def test_the_converging_operator_starts_from_the_nearest_front_member(rng):
     genomes, objectives = np.c_[[0.0, 1, 2, 3]], np.array([[0.0, 9], [9, 0], [1, 10], [10, 1]])
-    settings = Settings(2, 2, 4, 1, 0, 5, True, "linear", (0, 0), (1, 1))
+    settings = Settings(2, 2, Budget(4, 1, 0), 5, True, "linear", (0, 0), (1, 1))
     converged = differential_children(genomes, objectives, 0, settings, rng)
     assert converged.ravel().tolist() == [0, 1, 0, 1]
     assert (differential_children(genomes, objectives, 1, settings, rng) != genomes).all()

@@ -56,7 +56,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _auto_range(self, rows: int) -> tuple[int, int] | None:
         """Return the range that "auto" stands for, or None if the number must be given."""
-        return 2, max(2, math.isqrt(rows))
+        return 2, max(2, min(100, math.isqrt(rows)))
 
     @contextmanager
     def _problem(self, X: ArrayLike, known_labels: ArrayLike | None = None) -> Iterator[Problem]:

@@ -61,15 +61,6 @@ def cluster_range(n_clusters: object, X: Floats, auto: tuple[int, int] | None) -
     return min(low, distinct), min(high, distinct)
 
 
-def require_separation(low: int, high: int) -> None:
-    """Refuse a range from 1, for a method that compares numbers of clusters by their separation."""
-    if low == 1 < high:
-        raise ValueError(
-            f"a range for n_clusters must start at 2 or more here, got ({low}, {high}): "
-            "one cluster has no separation to compare"
-        )
-
-
 def class_codes(known_labels: ArrayLike, rows: int) -> Ints:
     """Number the known classes from 0, with -1 for a row marked -1, missing or blank."""
     import pandas as pd

@@ -1,5 +1,6 @@
 """Medoids in a space, and the labels and memberships that they give to its points and new rows."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -7,61 +8,76 @@ from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.memberships import give_last_bit, memberships
-from paretoid.clustering.space import Space
+from paretoid.clustering.space import Space, mixed
 from paretoid.geometry.kdtree import entry_floors, nearest_entries
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import grow
 from paretoid.workers import Workers
 
 
-class Prototypes:
-    """Distinct medoids. Distances here are (medoids, rows), which NumPy reduces fastest.
+def nearest_medoid(distances: Floats, grown: Ints) -> Ints:
+    """Label the columns of (medoids, rows) distances, by the one tie rule.
 
-    The tie rule: of a row's nearest medoids, the winner is the one whose cluster reaches the row
-    first when all grow along the spanning tree, or else the first. A new row stands on the tree
-    where its nearest point does.
+    Of a row's nearest medoids, the winner is the one whose cluster reaches the row first when all
+    `grow` along the spanning tree, or else the first.
     """
+    labels = grown.copy()
+    beaten = np.flatnonzero(distances[grown, np.arange(len(grown))] > distances.min(axis=0))
+    labels[beaten] = distances[:, beaten].argmin(axis=0)
+    return labels
 
-    def __init__(self, space: Space, medoids: Ints) -> None:
-        self.space = space
-        self.medoids = medoids
-        self.grown = grow(space.tree, medoids)
 
-    def labels(self, distances: Floats, points: Ints) -> Ints:
-        """Return the nearest medoid of rows that stand at `points`."""
-        labels = self.grown[points]
-        beaten = np.flatnonzero(distances[labels, np.arange(len(points))] > distances.min(axis=0))
-        labels[beaten] = distances[:, beaten].argmin(axis=0)
-        return labels
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """Distinct medoids, each with a mixture of Euclidean and path distance to judge rows by."""
 
-    def memberships(self, distances: Floats, points: Ints, m: float, power: float) -> Floats:
-        """Return (rows, medoids) memberships whose largest is the label."""
-        return give_last_bit(memberships(distances.T, m, power), self.labels(distances, points))
+    space: Space
+    medoids: Ints
+    mixture: Floats  # the two distances' weights: (2,), or (medoids, 2)
+    m: float
+    power: float
 
-    def reach(
-        self, queries: Floats, workers: Workers, *, path: bool
-    ) -> tuple[Floats, Floats, Ints]:
-        """Return placed rows' Euclidean and path distances, and the point that each stands at.
+    def training_memberships(self) -> Floats:
+        """Return the memberships of the rows that the space was built on."""
+        shares = self._memberships(*self.space.distances(self.medoids), self._grown)
+        return shares.take(self.space.point_of, axis=0)
 
-        Without `path`, the path distances are only upper bounds.
-        """
-        tree = self.space.index
+    def memberships(self, X: Floats, workers: Workers) -> Floats:
+        """Return the memberships of any rows. Their nearest points settle their ties."""
+        shares = np.empty((len(X), len(self.medoids)))
+
+        def some(start: int, stop: int) -> None:
+            queries = self.space.placement(X[start:stop])
+            euclidean = cdist(self.space.points[self.medoids], queries)
+            path, nearest = self.paths_to(queries, workers)
+            shares[start:stop] = self._memberships(euclidean, path, self._grown[nearest])
+
+        workers.run(some, total=len(X), chunk=4096)
+        return shares
+
+    def paths_to(self, queries: Floats, workers: Workers) -> tuple[Floats, Ints]:
+        """Return the medoids' path distances to placed rows, and each row's nearest point."""
+        tree, (no_floors, *floors) = self.space.index, self._floors
         step = np.full((len(queries), 1), np.inf)
-        entries = nearest_entries(tree, self._no_floors, queries, step, workers)[:, 0]
+        entries = nearest_entries(tree, no_floors, queries, step, workers)[:, 0]
         # path(z, medoid) = min over points x of max(|z - x|, path(x, medoid)): a neighbour search
         # with floors, in which the way through the nearest point is the one to beat.
-        squared = np.maximum(self._floors.take(entries, axis=1), step.T)
-        if path:
-            for floors, row in zip(self._floors, squared, strict=True):
-                nearest_entries(tree, floors, queries, row.reshape(-1, 1), workers)
-        euclidean = cdist(self.space.points[self.medoids], queries)
-        return euclidean, np.sqrt(squared, out=squared), tree.order[entries]
+        squared = np.maximum(self._floors[1:].take(entries, axis=1), step.T)
+        if self.mixture[..., 1].any():
+            for floor, row in zip(floors, squared, strict=True):
+                nearest_entries(tree, floor, queries, row.reshape(-1, 1), workers)
+        return np.sqrt(squared, out=squared), tree.order[entries]
+
+    def _memberships(self, euclidean: Floats, path: Floats, grown: Ints) -> Floats:
+        distances = mixed(self.mixture, euclidean, path)
+        shares = memberships(distances.T, self.m, self.power)
+        return give_last_bit(shares, nearest_medoid(distances, grown))
+
+    @cached_property
+    def _grown(self) -> Ints:
+        return grow(self.space.tree, self.medoids)
 
     @cached_property
     def _floors(self) -> Floats:
-        rows = path_rows(self.space.gaps, self.medoids)
+        rows = None, *path_rows(self.space.gaps, self.medoids)
         return np.array([entry_floors(self.space.index, row) for row in rows])
-
-    @cached_property
-    def _no_floors(self) -> Floats:
-        return entry_floors(self.space.index, None)

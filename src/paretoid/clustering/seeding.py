@@ -5,7 +5,7 @@ from itertools import cycle, islice, product
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.space import COMBINATIONS, Space
+from paretoid.clustering.space import COMBINATIONS, Space, mixed
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.kmedoids import kmedoids
 
@@ -20,7 +20,7 @@ def seed_medoids(
     sample = space.sample(max(SAMPLE, min(SAMPLE_PER_CLUSTER * high, 2000), high), rng)
     weights = space.weights if len(sample) == len(space) else np.ones(len(sample))
     both = space.distances(sample, sample)
-    matrices = {name: space.combine(name, *both) for name in COMBINATIONS}
+    matrices = {name: mixed(space.mixture(name), *both) for name in COMBINATIONS}
     seeds = []
     for k, name in islice(cycle(product(range(low, high + 1), COMBINATIONS)), count):
         start = rng.choice(len(sample), k, replace=False)

@@ -91,7 +91,7 @@ def _search_exits(
             continue
         squared[point, last] = shortest[part]
         entry, reach = near[point][last:], squared[point][last:]
-        beyond, _ = search(tree, floors, groups, points[point], part, entry, reach, pending, path)
+        beyond, _ = search(tree, floors, groups, points, point, part, entry, reach, pending, path)
         if reach[0] < shortest[part]:
             reach[0] = shortest[part] = max(reach[0], floors[point])
         else:

@@ -6,8 +6,9 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
+from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.kdtree import MAX_DEPTH, KDTree, squared_to
+from paretoid.geometry.kdtree import MAX_DEPTH, KDTree
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
@@ -50,6 +51,6 @@ def _farthest(
                     size += 1
                     promising &= promising - 1
             elif block >= entry // WIDTH:
-                squared = squared_to(tree.low, block, point)
+                squared = squared_distances(points, entry, tree.low, block, False)
                 best = max(best, lanes.greatest(lanes.where_less(squared, np.inf, squared, 0.0)))
     return best

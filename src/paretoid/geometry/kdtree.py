@@ -11,8 +11,9 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
+from paretoid.geometry.blocks import squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, Lanes, padded
+from paretoid.geometry.lanes import WIDTH, Lanes
 from paretoid.workers import Workers
 
 MAX_DEPTH = 10  # enough for 16 ** 10 points
@@ -33,15 +34,15 @@ def kdtree(points: Floats) -> KDTree:
     order = np.arange(count)
     _arrange(points, order, np.empty(count), np.empty((WIDTH * MAX_DEPTH, 2), np.int64))
     lows, highs = (
-        [as_blocks(points.take(order, axis=0), np.inf)],
+        [_blocks(points.take(order, axis=0), np.inf)],
         [np.empty((0, dimensions, WIDTH))],
     )
     parents, blocks = [np.empty(0, np.int64)], len(lows[0])
-    high = as_blocks(points.take(order, axis=0), -np.inf)
+    high = _blocks(points.take(order, axis=0), -np.inf)
     while len(high) > 1:
         parents.append(WIDTH * blocks + np.arange(len(high)))
-        lows.append(as_blocks(lows[-1].min(axis=2), np.inf))
-        highs.append(high := as_blocks(high.max(axis=2), -np.inf))
+        lows.append(_blocks(lows[-1].min(axis=2), np.inf))
+        highs.append(high := _blocks(high.max(axis=2), -np.inf))
         blocks += len(high)
     children = np.zeros(WIDTH * blocks, np.int64)
     children[np.concatenate(parents)] = np.arange(blocks - 1)
@@ -107,14 +108,15 @@ def search(
     tree: KDTree,
     floors: Floats,
     groups: Ints,
-    query: Floats,
+    queries: Floats,
+    query: int,
     group: int,
     entries: Ints,
     squared: Floats,
     pending: Floats,
     path: Ints,
 ) -> tuple[float, int]:
-    """Insert the points nearest to `query` into the sorted `squared` and their `entries`.
+    """Insert the points nearest to `queries[query]` into the sorted `squared` and their `entries`.
 
     Entries of the query's own `group` are passed over. Returns a lower bound on the squared
     distance of every point that was too far to insert, and the number of blocks measured.
@@ -126,7 +128,7 @@ def search(
     while True:
         if block >= 0:
             reach = lanes.maximum(
-                _measure(tree, block, leaves, query), lanes.load(floors, WIDTH * block)
+                _measure(tree, block, leaves, queries, query), lanes.load(floors, WIDTH * block)
             )
             reach = lanes.where_equal(lanes.load(groups, WIDTH * block), group, np.inf, reach)
             depth += 1
@@ -157,24 +159,15 @@ def search(
 
 
 @helper
-def _measure(tree: KDTree, block: int, leaves: int, query: Floats) -> Lanes:
-    """Return the squared distances from `query` to the points or boxes of a block."""
+def _measure(tree: KDTree, block: int, leaves: int, queries: Floats, query: int) -> Lanes:
+    """Return the squared distances from a query to the points or boxes of a block."""
     if block < leaves:
-        return squared_to(tree.low, block, query)
-    total = lanes.splat(0.0, query)
-    for axis in range(len(query)):
-        inside = lanes.minimum(lanes.load(tree.high, (block - leaves, axis, 0)), query[axis])
-        gap = lanes.maximum(lanes.load(tree.low, (block, axis, 0)), inside) - query[axis]
-        total = lanes.multiply_add(gap, gap, total)
-    return total
-
-
-@helper
-def squared_to(blocks: Floats, block: int, point: Floats) -> Lanes:
-    """Return the squared distances from `point` to the 16 points of a block."""
-    total = lanes.splat(0.0, point)
-    for axis in range(len(point)):
-        gap = lanes.load(blocks, (block, axis, 0)) - point[axis]
+        return squared_distances(queries, query, tree.low, block, False)
+    total = lanes.splat(0.0, queries)
+    for axis in range(queries.shape[1]):
+        value = queries[query, axis]
+        inside = lanes.minimum(lanes.load(tree.high, (block - leaves, axis, 0)), value)
+        gap = lanes.maximum(lanes.load(tree.low, (block, axis, 0)), inside) - value
         total = lanes.multiply_add(gap, gap, total)
     return total
 
@@ -193,7 +186,7 @@ def _search_all(
     visits = 0
     for i in range(len(queries)):
         visits += search(
-            tree, floors, groups, queries[i], NO_GROUP, entries[i], squared[i], pending, path
+            tree, floors, groups, queries, i, NO_GROUP, entries[i], squared[i], pending, path
         )[1]
     return visits
 
@@ -204,11 +197,10 @@ def _raise_floors(parents: Ints, floors: Floats) -> None:
         floors[parents[block]] = lanes.least(lanes.load(floors, WIDTH * block))
 
 
-def as_blocks(rows: Floats, padding: float | Floats) -> Floats:
-    """Lay rows out as (blocks, dimensions, 16)."""
-    full = np.full((padded(len(rows)), rows.shape[1]), padding)
-    full[: len(rows)] = rows
-    return full.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1).copy()
+def _blocks(rows: Floats, padding: float) -> Floats:
+    blocks = to_blocks(rows)
+    blocks[-1, :, len(rows) - WIDTH * (len(blocks) - 1) :] = padding
+    return blocks
 
 
 @kernel

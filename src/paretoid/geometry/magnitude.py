@@ -14,10 +14,14 @@ def rescaled(points: Floats) -> tuple[Floats, float]:
     changes no digit, so data that differ by a power of two become the same array.
     """
     columns = np.ascontiguousarray(points.T, dtype=np.float64)  # reduces ten times as fast
-    low, high = columns.min(axis=1), columns.max(axis=1)
+    unit = power_of_two(columns.min(axis=1), columns.max(axis=1))
+    return np.divide(points, unit, dtype=np.float64, order="C"), unit
+
+
+def power_of_two(low: Floats, high: Floats) -> float:
+    """Return the unit of `rescaled` for columns with these least and greatest values."""
     half_range = (high / 2 - low / 2).max()
     size = max(-low.min(), high.max())
     # A constant column far beyond the others' range must not overflow, nor must its sum.
     exponent = max(math.frexp(half_range or size)[1], math.frexp(size)[1] - 900)
-    unit = math.ldexp(1.0, min(exponent, 1023))
-    return np.divide(points, unit, dtype=np.float64, order="C"), unit
+    return math.ldexp(1.0, min(exponent, 1023))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats, Ints
+from paretoid.geometry.jit import kernel
 from paretoid.geometry.magnitude import rescaled
 from paretoid.geometry.points import as_points
 from paretoid.geometry.spanning_tree import leaf_order, spanning_tree
@@ -55,6 +56,31 @@ def path_rows(gaps: Floats, places: Ints) -> Floats:
         np.maximum.accumulate(gaps[place:], out=row[place + 1 :])
         np.maximum.accumulate(gaps[:place][::-1], out=row[:place][::-1])
     return distances
+
+
+def walls_of(gaps: Floats) -> tuple[Floats, Ints]:
+    """Return the gaps between two infinite ends, so that wall j stands before place j.
+
+    With them come two rows: the nearest higher wall to the left of each, and to the right.
+    """
+    walls = np.concatenate([[np.inf], gaps, [np.inf]])
+    higher = np.zeros((2, len(walls)), np.int64)
+    _find_higher(walls, higher)
+    return walls, higher
+
+
+@kernel
+def _find_higher(walls: Floats, higher: Ints) -> None:
+    for wall in range(1, len(walls) - 1):
+        left = wall - 1
+        while walls[left] <= walls[wall]:
+            left = higher[0, left]
+        higher[0, wall] = left
+    for wall in range(len(walls) - 2, 0, -1):
+        right = wall + 1
+        while walls[right] <= walls[wall]:
+            right = higher[1, right]
+        higher[1, wall] = right
 
 
 def _positions(rows: ArrayLike, count: int) -> Ints:

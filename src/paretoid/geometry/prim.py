@@ -4,8 +4,9 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
+from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.kdtree import KDTree, squared_to
+from paretoid.geometry.kdtree import KDTree
 from paretoid.geometry.lanes import WIDTH, padded
 
 
@@ -20,7 +21,7 @@ def prim(tree: KDTree, core: Floats | None) -> tuple[Ints, Floats]:
     if core is not None:
         floors[:count] = core.take(tree.order) ** 2
     edges, lengths = np.empty((count, 2), np.int64), np.empty(count)
-    state = blocks, rows, floors, reach, sources, np.empty(dimensions), edges, lengths
+    state = blocks, rows, floors, reach, sources, np.empty((1, dimensions)), edges, lengths
     joining, step = 0, max(1, 10**8 // (count * dimensions))
     for outside in range(count, 0, -step):
         joining = _grow(*state, joining, outside, max(0, outside - step))
@@ -57,8 +58,8 @@ def _grow(
     for last in range(outside - 1, until - 1, -1):
         row, floor = rows[joining], floors[joining]
         edges[last, 0], edges[last, 1], lengths[last] = sources[joining], row, reach[joining]
-        for axis in range(len(point)):
-            point[axis] = blocks[joining // WIDTH, axis, joining % WIDTH]
+        for axis in range(point.shape[1]):
+            point[0, axis] = blocks[joining // WIDTH, axis, joining % WIDTH]
             blocks[joining // WIDTH, axis, joining % WIDTH] = blocks[
                 last // WIDTH, axis, last % WIDTH
             ]
@@ -68,7 +69,7 @@ def _grow(
         reach[last] = shortest = np.inf
         for block in range((last + WIDTH - 1) // WIDTH):
             first = WIDTH * block
-            squared = lanes.maximum(squared_to(blocks, block, point), floor)
+            squared = lanes.maximum(squared_distances(point, 0, blocks, block, False), floor)
             squared = lanes.maximum(squared, lanes.load(floors, first))
             known = lanes.load(reach, first)
             lanes.store(

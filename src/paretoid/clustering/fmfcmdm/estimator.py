@@ -1,6 +1,5 @@
 """The FMFCMDM estimator."""
 
-import math
 from collections.abc import Callable
 
 from paretoid.arrays import Floats
@@ -8,16 +7,16 @@ from paretoid.checks import Seed, one_of, whole_number
 from paretoid.clustering.differential import SCHEDULES
 from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
 from paretoid.clustering.fmfcmdm.decoding import Decoder, choose_candidate
-from paretoid.clustering.fmfcmdm.search import Settings, search
+from paretoid.clustering.fmfcmdm.search import search
+from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import (
     ClusterCount,
     flag,
     number_above,
     probability,
-    require_separation,
 )
-from paretoid.clustering.prototypes import Prototypes
+from paretoid.clustering.separation import require_separation
 from paretoid.clustering.space import COMBINATIONS, Space
 from paretoid.workers import Workers
 
@@ -72,7 +71,7 @@ class FMFCMDM(FrontClusterer):
         standardise: bool = False,
         population: int | None = None,
         generations: int | None = None,
-        random_share: float = 0.8,
+        random_share: float = RANDOM_SHARE,
         local_models: int = 5,
         differential_evolution: bool = True,
         schedule: str = "linear",
@@ -99,39 +98,29 @@ class FMFCMDM(FrontClusterer):
         self.progress = progress
 
     def _auto_range(self, rows: int) -> tuple[int, int]:
-        return 2, max(2, min(10, math.isqrt(rows)))
+        return auto_range(rows)
 
     def _search(self, problem: Problem) -> Answer:
         settings = self._settings(problem.low, problem.high)
         space = Space(problem.X, problem.workers, standardise=flag("standardise", self.standardise))
         solutions, objectives = search(space, problem, settings)
         solution, distance, reason = choose_candidate(space, solutions, problem)
-        chosen = Prototypes(space, solutions[solution])
-        self._decoder = Decoder(space, solutions, settings.m, settings.p, chosen, distance)
+        decoder = Decoder(space, solutions, settings.m, settings.p, distance)
+        self._prototypes = decoder.prototypes(solution, distance)
         self.front_medoids_ = [space.row_of[medoids] for medoids in solutions]
-        front = Front(objectives, COMBINATIONS[:2], self._decoder)
+        front = Front(objectives, COMBINATIONS[:2], decoder)
         return Answer(front, solution, distance, reason, self.front_medoids_[solution])
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
-        return self._decoder.extend(X, workers)
+        return self._prototypes.memberships(X, workers)
 
     def _settings(self, low: int, high: int) -> Settings:
         require_separation(low, high)
-        seeded = 1 - probability("random_share", self.random_share)
-        population, generations = (100, 50) if low == high else (200, 100)
-        if self.population is not None:
-            population = whole_number("population", self.population, least=4)
-        elif seeded:
-            one_of_each = len(COMBINATIONS) * (high - low + 1)
-            population = max(population, round(one_of_each / max(seeded, 0.1)))
-        if self.generations is not None:
-            generations = whole_number("generations", self.generations, least=0)
+        random_share = probability("random_share", self.random_share)
         return Settings(
             m=number_above("m", self.m, 1),
             p=number_above("p", self.p, 0),
-            population=population,
-            generations=generations,
-            seeds=round(seeded * population),
+            budget=budget(low, high, self.population, self.generations, random_share),
             local_models=whole_number("local_models", self.local_models),
             differential_evolution=flag("differential_evolution", self.differential_evolution),
             schedule=one_of("schedule", self.schedule, SCHEDULES),

@@ -5,13 +5,15 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.space import Space
 from paretoid.geometry import lanes
-from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.kdtree import as_blocks, squared_to
+from paretoid.geometry.blocks import pad, squared_distances, to_blocks
+from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.pairs import closest_pairs
 from paretoid.geometry.powers import power
 from paretoid.workers import Workers
 
 _TILE_CELLS = 16384  # coordinates that stay in the cache while every medoid set passes over them
+_LIFT = 2.0**200  # a product of four squared distances then holds for distances down to 1e-68
 
 
 class EuclideanCost:
@@ -23,8 +25,8 @@ class EuclideanCost:
     def __init__(self, space: Space, m: float, p: float) -> None:
         self._points = space.points
         self._unit = space.longest_euclidean**p
-        self._blocks = as_blocks(self._points, self._points[0])
-        self._weights = as_blocks(space.weights[:, None], 0.0).ravel()
+        self._blocks = to_blocks(space.points)
+        self._weights = pad(space.weights, np.float64)
         self._m, self._p = m, p
 
     def totals(self, medoids: Ints, sizes: Ints, workers: Workers) -> Floats:
@@ -47,9 +49,7 @@ class EuclideanCost:
 
     def separations(self, medoids: Ints, sizes: Ints) -> Floats:
         """Return the least w between two medoids of each set."""
-        squared = np.full(len(sizes), np.inf)
-        _closest_pairs(self._points, medoids, sizes, squared)
-        return squared ** (self._p / 2) / self._unit
+        return closest_pairs(self._points, medoids, sizes) ** (self._p / 2) / self._unit
 
 
 @kernel
@@ -63,15 +63,19 @@ def _harmonic_totals(
     start: int,
     stop: int,
 ) -> None:
-    """The usual case, m = p = 2. A point on a medoid adds 1 / inf."""
+    """The usual case, m = p = 2. Dividing is the slow step, so Σ 1 / w is kept as a fraction."""
     for i in range(len(totals)):
         total = lanes.splat(0.0, totals)
         for block in range(start, stop):
-            closeness = lanes.splat(0.0, totals)
-            for slot in range(sizes[i]):
-                closeness += 1.0 / squared_to(blocks, block, points[medoids[i, slot]])
-            total += lanes.load(weights, WIDTH * block) / closeness
-        totals[i] = lanes.total(total)
+            cost = squared_distances(points, medoids[i, 0], blocks, block, False) * _LIFT
+            for first in range(1, sizes[i], 3):
+                above, below = lanes.splat(1.0, totals), cost
+                for slot in range(first, min(first + 3, sizes[i])):
+                    w = squared_distances(points, medoids[i, slot], blocks, block, False) * _LIFT
+                    above, below = lanes.multiply_add(above, w, below), below * w
+                cost = lanes.maximum(below / above, 0.0)  # 0 / 0 is 0
+            total = lanes.multiply_add(lanes.load(weights, WIDTH * block), cost, total)
+        totals[i] = lanes.total(total) / _LIFT
 
 
 @kernel
@@ -94,7 +98,7 @@ def _power_totals(
         for block in range(start, stop):
             least = lanes.splat(np.inf, totals)
             for slot in range(sizes[i]):
-                to_medoid = squared_to(blocks, block, points[medoids[i, slot]])
+                to_medoid = squared_distances(points, medoids[i, slot], blocks, block, False)
                 lanes.store(squared, (slot, 0), to_medoid)
                 least = lanes.minimum(least, to_medoid)
             closeness = lanes.splat(0.0, totals)
@@ -104,20 +108,3 @@ def _power_totals(
             cost = power(least, p / 2) * power(closeness, 1 - m)
             total += lanes.load(weights, WIDTH * block) * cost
         totals[i] = lanes.total(total)
-
-
-@kernel
-def _closest_pairs(points: Floats, medoids: Ints, sizes: Ints, squared: Floats) -> None:
-    for i in range(len(sizes)):
-        for a in range(sizes[i]):
-            for b in range(a):
-                squared[i] = min(squared[i], _between(points, medoids[i, a], medoids[i, b]))
-
-
-@helper
-def _between(points: Floats, a: int, b: int) -> float:
-    total = 0.0
-    for axis in range(points.shape[1]):
-        gap = points[a, axis] - points[b, axis]
-        total += gap * gap
-    return total

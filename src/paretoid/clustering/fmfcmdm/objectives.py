@@ -5,6 +5,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.fmfcmdm.euclidean_cost import EuclideanCost
 from paretoid.clustering.fmfcmdm.path_cost import PathCost
+from paretoid.clustering.separation import over_separation
 from paretoid.clustering.space import Space
 from paretoid.workers import Workers
 
@@ -35,6 +36,4 @@ class Objectives:
         if not self._ratio:
             return totals
         apart = np.column_stack([self._euclidean.separations(medoids, sizes), path_separations])
-        with np.errstate(over="ignore"):
-            ratios = np.full_like(totals, np.inf)
-            return np.divide(totals, self._rows * apart, out=ratios, where=apart > 0)
+        return over_separation(totals, apart, self._rows)

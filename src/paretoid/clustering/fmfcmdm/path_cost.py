@@ -10,6 +10,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.space import Space
 from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.paths import walls_of
 from paretoid.workers import Workers
 
 
@@ -17,10 +18,8 @@ class PathCost:
     """The counterpart of `EuclideanCost`. Wall j is the gap before point j, to the power p."""
 
     def __init__(self, space: Space, m: float, p: float) -> None:
-        self._walls = np.concatenate([[np.inf], (space.gaps / space.longest_path) ** p, [np.inf]])
+        self._walls, self._higher = walls_of((space.gaps / space.longest_path) ** p)
         self._weight_before = np.append(0.0, np.cumsum(space.weights))
-        self._higher = np.zeros((2, len(self._walls)), np.int64)
-        _find_higher(self._walls, self._higher)
         self._m = m
 
     def measure(self, medoids: Ints, sizes: Ints, workers: Workers) -> tuple[Floats, Floats]:
@@ -32,23 +31,8 @@ class PathCost:
             scratch = np.empty(medoids.shape[1] + 1, np.int64), np.empty(medoids.shape[1])
             _measure(*data, *scratch, totals, separations, start, stop)
 
-        workers.run(some, total=len(sizes), chunk=max(8, 2**21 // len(self._walls)))
+        workers.run(some, total=len(sizes), chunk=max(8, 2**19 // len(self._walls)))
         return totals, separations
-
-
-@kernel
-def _find_higher(walls: Floats, higher: Ints) -> None:
-    """Find the nearest higher wall to the left, and to the right, of each inner wall."""
-    for wall in range(1, len(walls) - 1):
-        left = wall - 1
-        while walls[left] <= walls[wall]:
-            left = higher[0, left]
-        higher[0, wall] = left
-    for wall in range(len(walls) - 2, 0, -1):
-        right = wall + 1
-        while walls[right] <= walls[wall]:
-            right = higher[1, right]
-        higher[1, wall] = right
 
 
 @kernel
@@ -100,7 +84,7 @@ def _walk(
 ) -> float:
     """Sum the cost of the points from a medoid's `wall` out to its `border`."""
     low, high = min(wall, border), max(wall, border)
-    total, tied, beyond, rest = 0.0, 0.0, 0.0, 0.0
+    total = tied = beyond = nearness = rest = 0.0
     while wall != border:
         level = walls[wall]
         if level >= beyond:
@@ -114,8 +98,9 @@ def _walk(
                     rest += _to_the(beyond / apart[b], 1 / (m - 1))
                 else:
                     tied += 1.0
+            nearness = min(1 / beyond, 1e308)
         following = min(max(higher[wall], low), high)
-        cost = level / _to_the(tied + rest * _to_the(level / beyond, 1 / (m - 1)), m - 1)
+        cost = level / _to_the(tied + rest * _to_the(level * nearness, 1 / (m - 1)), m - 1)
         total += abs(weight_before[following] - weight_before[wall]) * cost
         wall = following
     return total

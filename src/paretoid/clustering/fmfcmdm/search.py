@@ -1,7 +1,5 @@
 """The evolutionary search for a front of medoid sets."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -11,42 +9,31 @@ from paretoid.clustering.estimator import Problem
 from paretoid.clustering.fmfcmdm.encoding import Encoding
 from paretoid.clustering.fmfcmdm.objectives import Objectives
 from paretoid.clustering.fmfcmdm.rm_meda import rm_meda
+from paretoid.clustering.fmfcmdm.settings import Settings
 from paretoid.clustering.seeding import seed_medoids
 from paretoid.clustering.space import Space
 from paretoid.clustering.survival import non_dominated, survivors
 
 
-class Settings(NamedTuple):
-    m: float
-    p: float
-    population: int
-    generations: int
-    seeds: int
-    local_models: int
-    differential_evolution: bool
-    schedule: str
-    scales: tuple[float, float]  # of the exploring operator, then of the converging one
-    crossover_rates: tuple[float, float]
-
-
 def search(space: Space, problem: Problem, settings: Settings) -> tuple[list[Ints], Floats]:
     """Return the front's medoid sets and their objectives, by rising Euclidean objective."""
     _, low, high, _, workers, rng = problem
+    population, generations, seeds = settings.budget
     encoding = Encoding(len(space), low, high)
     evaluate = Objectives(space, settings.m, settings.p, workers, ratio=low < high)
     lower, upper = encoding.bounds()
-    genomes = rng.uniform(lower, upper, (settings.population, len(lower)))
-    for i, (_, seed) in enumerate(seed_medoids(space, low, high, settings.seeds, rng)):
+    genomes = rng.uniform(lower, upper, (population, len(lower)))
+    for i, (_, seed) in enumerate(seed_medoids(space, low, high, seeds, rng)):
         encoding.write(genomes[i], seed)
     objectives = evaluate(*encoding.read(genomes))
-    for generation in workers.track(range(1, settings.generations + 1), "Evolving"):
+    for generation in workers.track(range(1, generations + 1), "Evolving"):
         broods = [rm_meda(genomes, settings.local_models, rng)]
         if settings.differential_evolution:
-            exploring = SCHEDULES[settings.schedule](generation, settings.generations)
+            exploring = SCHEDULES[settings.schedule](generation, generations)
             broods.append(differential_children(genomes, objectives, exploring, settings, rng))
         children = within_bounds(np.array(broods), genomes, lower, upper).reshape(-1, len(lower))
         objectives = np.concatenate([objectives, evaluate(*encoding.read(children))])
-        kept = survivors(objectives, settings.population)
+        kept = survivors(objectives, population)
         genomes, objectives = np.concatenate([genomes, children])[kept], objectives[kept]
     front = non_dominated(objectives)
     medoids, sizes = encoding.read(genomes[front])

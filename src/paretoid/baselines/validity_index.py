@@ -1,0 +1,110 @@
+"""Choosing the number of clusters by a validity index of fuzzy c-means."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from paretoid.arrays import Floats, Ints
+from paretoid.baselines.base import CentreClusterer, spread_centres
+from paretoid.baselines.fuzzy_c_means import best_run
+from paretoid.checks import Seed, one_of, whole_number
+from paretoid.clustering.inputs import ClusterCount, number_above
+from paretoid.clustering.memberships import memberships
+from paretoid.clustering.separation import over_separation, require_separation
+from paretoid.clustering.weighted import WeightedPoints
+from paretoid.geometry.blocks import to_cloud
+from paretoid.geometry.pairs import closest_pairs
+
+
+class ValidityIndexSearch(CentreClusterer):
+    """Run fuzzy c-means for each number of clusters, and keep the one with the least index.
+
+    The indices are in their usual forms, not checked against their papers. The LZZ index is not
+    offered, because its formula is not available.
+
+    Args:
+        n_clusters: A number, a pair (least, most) from 2 up, or "auto": 2 to √rows, at most 100.
+        index: "xb", Xie and Beni's compactness over separation; "os", the overlap-separation index
+            of Le Capitaine and Frélicot; or "os-kim", that of Kim, Lee and Lee, whose weights and
+            levels are the least certain.
+        m: The fuzzifier, above 1.
+        n_init: The starts for each number of clusters.
+
+    Attributes:
+        cluster_centers_: The centres, with `labels_` and `memberships_` for the training rows.
+        index_values_: The index for each number of clusters tried, from 2 up.
+    """
+
+    def __init__(
+        self,
+        n_clusters: ClusterCount = "auto",
+        *,
+        index: str = "xb",
+        m: float = 2.0,
+        n_init: int = 3,
+        random_state: Seed = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.index = index
+        self.m = m
+        self.n_init = n_init
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Cluster the rows of X. `y` is ignored."""
+        index = one_of("index", self.index, ("xb", "os", "os-kim"))
+        m, count = number_above("m", self.m, 1), whole_number("n_init", self.n_init)
+        with self._problem(X) as (rows, low, high, _, workers, rng):
+            require_separation(low, high)
+            data = WeightedPoints(rows)
+            cloud = to_cloud(data.points, data.weights)
+            found, values = {}, {}
+            for k in workers.track(range(low, high + 1), "Numbers of clusters"):
+                run = best_run(
+                    cloud, (spread_centres(cloud, k, rng) for _ in range(count)), m, workers
+                )
+                found[k] = run.centres
+                if k > 1 and index == "xb":
+                    values[k] = float(
+                        xie_beni(
+                            np.array([run.objective]), run.centres[None], np.array([k]), len(rows)
+                        )[0]
+                    )
+                elif k > 1:
+                    shares = memberships(cdist(run.centres, data.points, "sqeuclidean").T, m)
+                    measure = overlap_separation if index == "os" else kim_overlap_separation
+                    values[k] = measure(shares, data.weights)
+            self.index_values_ = values
+            self._keep_centres(data, found[min(values, key=values.__getitem__, default=1)], m)
+        return self
+
+
+def xie_beni(objectives: Floats, centres: Floats, sizes: Ints, rows: int) -> Floats:
+    """Return each set's mean cost over the least squared distance among its first centres."""
+    members = np.arange(centres[..., 0].size).reshape(centres.shape[:2])
+    separations = closest_pairs(centres.reshape(members.size, -1), members, sizes)
+    return over_separation(objectives, separations, rows)
+
+
+def overlap_separation(shares: Floats, weights: Floats) -> float:
+    """Return the mean ratio of a row's second largest membership to its largest."""
+    second, first = np.partition(shares, -2, axis=1)[:, -2:].T
+    return float(np.average(second / first, weights=weights))
+
+
+def kim_overlap_separation(shares: Floats, weights: Floats) -> float:
+    """Return the mean overlap of two clusters, over 1 less the similarity of the least similar."""
+    vagueness = np.take([1, 0.7, 0.4, 0.1], np.digitize(shares.max(axis=1), [0.6, 0.7, 0.8]))
+    k = shares.shape[1]
+    overlap = 0.0
+    for level in 0.1, 0.2, 0.3, 0.4, 0.5:
+        above = (shares >= level).sum(axis=1)
+        overlap += float((weights * vagueness * above * (above - 1)).sum()) / (k * (k - 1))
+    similarities = (np.minimum(shares[:, a, None], shares[:, :a]).max(axis=0) for a in range(1, k))
+    return overlap / (1 - min(float(row.min()) for row in similarities))

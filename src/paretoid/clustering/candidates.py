@@ -1,0 +1,51 @@
+"""The choice of one answer from a front whose solutions may each decode in several ways."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from paretoid.arrays import Ints
+from paretoid.clustering.choice import choose
+from paretoid.clustering.estimator import Problem
+from paretoid.clustering.known_labels import minkowski_scores
+from paretoid.clustering.weighted import WeightedPoints
+
+JUDGED_POINTS = 2000  # the label-free rule sees a sample of the points,
+JUDGED_SOLUTIONS = 10  # and this many solutions from along the front
+
+
+def best_candidate(
+    data: WeightedPoints,
+    problem: Problem,
+    solutions: int,
+    decodings: Sequence[str],
+    partitions: Callable[[int, Ints], Ints],
+) -> tuple[int, str, str]:
+    """Return the best solution, its best decoding, and why.
+
+    `partitions(solution, points)` labels the points under each decoding. Known labels decide, by
+    Minkowski score, and the label-free rule decides what they leave open.
+    """
+    open_ = np.ones((solutions, len(decodings)), bool)
+    reason = ""
+    if problem.known is not None:
+        rows = np.flatnonzero(problem.known >= 0)
+        classes, points = problem.known[rows], data.point_of[rows]
+        scores = np.array(
+            [minkowski_scores(classes, partitions(i, points)) for i in range(solutions)]
+        )
+        open_ = scores == scores.min()
+        reason = (
+            f"It fits the {len(rows):,} known labels best (Minkowski score {scores.min():.3f})."
+        )
+    remaining = np.flatnonzero(open_.any(axis=1))
+    spread = np.linspace(0, len(remaining) - 1, JUDGED_SOLUTIONS).round().astype(int)
+    judged = np.unique(remaining[spread]).tolist()
+    candidates = [(i, decodings[j]) for i in judged for j in np.flatnonzero(open_[i])]
+    if len(candidates) == 1:
+        return *candidates[0], reason or "It is the only solution on the front."
+    sample = data.sample(JUDGED_POINTS, problem.rng)
+    labels = np.concatenate([partitions(i, sample)[open_[i]] for i in judged])
+    names = [name for _, name in candidates]
+    position, why = choose(data.points[sample], labels, names, problem.workers)
+    return *candidates[position], f"{reason} Among those that tie: {why}" if reason else why

@@ -1,0 +1,58 @@
+"""A fit's rows as distinct, weighted points of moderate magnitude."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.magnitude import rescaled
+from paretoid.geometry.points import distinct_rows
+
+_FAR = 1e100  # beyond this from the data, a new row is equally far from all of it
+
+
+class Placement(NamedTuple):
+    """Gives new rows the coordinates of the points."""
+
+    spread: Floats | float
+    unit: float
+    anchor: Floats
+
+    def __call__(self, X: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            points = X / self.spread / self.unit
+        return np.clip(points, self.anchor - _FAR, self.anchor + _FAR, out=points)
+
+
+class WeightedPoints:
+    """The distinct rows of X, in an order that does not depend on theirs.
+
+    A method that works on these pays nothing for repeats, and gives them all one label.
+    """
+
+    def __init__(self, X: Floats, *, standardise: bool = False) -> None:
+        self.row_of, self.point_of = distinct_rows(X)  # each point's first row; each row's point
+        self.weights: Floats = np.bincount(self.point_of).astype(np.float64)
+        distinct = X.take(self.row_of, axis=0)
+        spread = _deviations(distinct, self.weights) if standardise else 1.0
+        self.points, self.unit = rescaled(distinct / spread)
+        self.placement = Placement(spread, self.unit, self.points[0].copy())
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def sample(self, size: int, rng: np.random.Generator) -> Ints:
+        """Return `size` points in order, drawn by weight, or all of them if there are no more."""
+        if len(self) <= size:
+            return np.arange(len(self))
+        keys = rng.exponential(size=len(self)) / self.weights
+        return np.sort(np.argpartition(keys, size)[:size])
+
+
+def _deviations(points: Floats, weights: Floats) -> Floats:
+    """Return each column's standard deviation, or its size if it is constant."""
+    units = np.ldexp(0.5, np.frexp(np.abs(points).max(axis=0))[1])
+    offsets = points / units - points[0] / units
+    offsets -= np.average(offsets, axis=0, weights=weights)
+    deviations = np.sqrt(np.average(offsets**2, axis=0, weights=weights)) * units
+    return np.where(deviations > 0, deviations, units)
