@@ -30,3 +30,10 @@ def generator(random_state: Seed) -> np.random.Generator:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
     return np.random.default_rng(whole_number("random_state", random_state, least=0))
+
+
+def flag(name: str, value: object) -> bool:
+    """Return `value` if it is True or False, since any text would count as True."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)

@@ -18,6 +18,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
+ALL = (1 << WIDTH) - 1  # a bit for every lane
 
 Lanes: TypeAlias = Any
 _Operation: TypeAlias = Callable[..., Any]
@@ -82,17 +83,17 @@ def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     return builder.bitcast(first, context.get_value_type(_LanesType(kinds[0].dtype)).as_pointer())
 
 
-def _is_less(builder: Any, a: Any, b: Any) -> Any:
+def _compare(builder: Any, relation: str, a: Any, b: Any) -> Any:
     compare = builder.icmp_signed if a.type.element == _INT32 else builder.fcmp_ordered
-    return compare("<", a, b)
+    return compare(relation, a, b)
 
 
 def _smaller(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(_is_less(builder, a, b), a, b)
+    return builder.select(_compare(builder, "<", a, b), a, b)
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(_is_less(builder, b, a), a, b)
+    return builder.select(_compare(builder, ">", a, b), a, b)
 
 
 def _arithmetic(floats: str, integers: str) -> _Operation:
@@ -129,6 +130,23 @@ def _reduction(combine: _Operation, kind: _LanesType) -> Any:
     return _lanewise(fold, kind, returns=kind.dtype)
 
 
+def _choice(relation: str, *kinds: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        test = _operands(context, builder, signature.args[:2], values[:2])
+        options = _operands(context, builder, signature.args[2:], values[2:])
+        return builder.select(_compare(builder, relation, *test), *options)
+
+    return _common(*kinds[2:])(*kinds), generate
+
+
+def _bits(relation: str, *kinds: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(_compare(builder, relation, a, b), ir.IntType(WIDTH))
+        return builder.zext(bits, ir.IntType(64))
+
+    return _lanewise(emit, *kinds, returns=types.int64)
+
+
 @_operation
 def load(_: Any, array: Any, index: Any) -> Any:
     """Read lanes along the last axis of a C-ordered array, from an int or tuple `index` on."""
@@ -141,10 +159,13 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @_operation
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Write lanes where `load` would read them."""
+    """Write lanes where `load` would read them. A float32 array also takes float64 lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature.args, values), align=1)
+        address, value = _address(context, builder, signature.args, values), values[2]
+        if (array.dtype, lanes.dtype) == (types.float32, types.float64):
+            value = builder.fptrunc(value, context.get_value_type(_LanesType(array.dtype)))
+        builder.store(value, address, align=1)
 
     return (types.none(array, index, lanes), generate) if array.layout == "C" else None
 
@@ -158,6 +179,16 @@ def splat(_: Any, value: Any, like: Any) -> Any:
         return _as_lanes(context, builder, values[0], signature.args[0], kind)
 
     return kind(value, like), generate
+
+
+@_operation
+def lane(_: Any, a: Any, position: Any) -> Any:
+    """Return one lane as a scalar."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return a.dtype(a, types.int64), generate
 
 
 @_operation
@@ -187,24 +218,25 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 @_operation
 def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """Return `then` in the lanes where a < b and `otherwise` in the rest."""
+    return _choice("<", a, b, then, otherwise)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        test = _operands(context, builder, signature.args[:2], values[:2])
-        options = _operands(context, builder, signature.args[2:], values[2:])
-        return builder.select(_is_less(builder, *test), *options)
 
-    return _common(then, otherwise)(a, b, then, otherwise), generate
+@_operation
+def where_equal(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Return `then` in the lanes where a == b and `otherwise` in the rest."""
+    return _choice("==", a, b, then, otherwise)
 
 
 @_operation
 def less(_: Any, a: Any, b: Any) -> Any:
     """Return an integer with bit i set where lane i of a is below that of b."""
+    return _bits("<", a, b)
 
-    def emit(builder: Any, a: Any, b: Any) -> Any:
-        bits = builder.bitcast(_is_less(builder, a, b), ir.IntType(WIDTH))
-        return builder.zext(bits, ir.IntType(64))
 
-    return _lanewise(emit, a, b, returns=types.int64)
+@_operation
+def equal(_: Any, a: Any, b: Any) -> Any:
+    """Return an integer with bit i set where lane i of a equals that of b."""
+    return _bits("==", a, b)
 
 
 @_operation

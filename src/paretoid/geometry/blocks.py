@@ -1,0 +1,89 @@
+"""Rows laid out sixteen to a block, and the distances from one row to a whole block.
+
+`blocks[b, j]` holds column j of rows 16b to 16b + 15 as one set of lanes. When neighbouring rows
+are near each other (see `spatial_order`), each block has a small bounding box, and one more vector
+operation rules out sixteen blocks at once.
+
+Distances run from a pick s to a row z. With `plus` they are IGD+'s ‖max(s − z, 0)‖, which is not
+symmetric. No bound here uses the triangle inequality, so all of them hold for both.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoid.arrays import Floats
+from paretoid.geometry import lanes
+from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.lanes import WIDTH, Lanes, padded
+
+
+class Cloud(NamedTuple):
+    """Weighted rows in blocks. A group is sixteen blocks, and their boxes form one block."""
+
+    points: Floats  # (rows, columns)
+    blocks: Floats  # (blocks, columns, WIDTH)
+    weights: Floats  # one for each lane of `blocks`; 0 in the padding
+    low: Floats  # (groups, columns, WIDTH); the padding is an empty box, infinitely far away
+    high: Floats
+
+
+def to_blocks(points: Floats) -> Floats:
+    """Lay rows out in blocks, filling the last block with copies of the last row."""
+    if len(points) % WIDTH:
+        points = points.take(np.arange(padded(len(points))), axis=0, mode="clip")
+    return points.reshape(-1, WIDTH, points.shape[1]).transpose(0, 2, 1).copy()
+
+
+def pad(values: NDArray[Any], dtype: Any, fill: float = 0) -> NDArray[Any]:
+    """Return a copy of `values` that ends on a whole block."""
+    result = np.empty(padded(len(values)), dtype)
+    result[: len(values)] = values
+    result[len(values) :] = fill
+    return result
+
+
+def to_cloud(points: Floats, weights: Floats) -> Cloud:
+    """Prepare C-ordered rows for the kernels. Time and memory are linear."""
+    blocks = to_blocks(points)
+    low, high = np.empty((2, padded(len(blocks)) // WIDTH, *blocks.shape[1:]), points.dtype)
+    _find_boxes(blocks, low, high)
+    return Cloud(points, blocks, pad(weights, points.dtype), low, high)
+
+
+@kernel
+def _find_boxes(blocks: Floats, low: Floats, high: Floats) -> None:
+    for block in range(len(low) * WIDTH):
+        for column in range(blocks.shape[1]):
+            at = (block // WIDTH, column, block % WIDTH)
+            low[at], high[at] = np.inf, -np.inf
+            if block < len(blocks):
+                values = lanes.load(blocks, (block, column, 0))
+                low[at], high[at] = lanes.least(values), lanes.greatest(values)
+
+
+@helper
+def squared_distances(picks: Floats, pick: int, blocks: Floats, block: int, plus: bool) -> Lanes:
+    """Return the squared distance from `picks[pick]` to each row of a block."""
+    total = lanes.splat(0, blocks)
+    for column in range(blocks.shape[1]):
+        gap = picks[pick, column] - lanes.load(blocks, (block, column, 0))
+        if plus:
+            gap = lanes.maximum(gap, 0)
+        total = lanes.multiply_add(gap, gap, total)
+    return total
+
+
+@helper
+def squared_bounds(picks: Floats, pick: int, cloud: Cloud, group: int, plus: bool) -> Lanes:
+    """Return, for each block of a group, a lower bound on its `squared_distances`."""
+    total = lanes.splat(0, cloud.low)
+    for column in range(cloud.low.shape[1]):
+        gap = lanes.maximum(picks[pick, column] - lanes.load(cloud.high, (group, column, 0)), 0)
+        if not plus:
+            gap = lanes.maximum(
+                lanes.load(cloud.low, (group, column, 0)) - picks[pick, column], gap
+            )
+        total = lanes.multiply_add(gap, gap, total)
+    return total

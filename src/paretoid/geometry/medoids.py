@@ -1,0 +1,149 @@
+"""The most central row of each cluster, found exactly without summing over all pairs."""
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry import lanes
+from paretoid.geometry.blocks import squared_distances
+from paretoid.geometry.centres import means
+from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.lanes import WIDTH, padded
+from paretoid.workers import Workers
+
+_ROWS_PER_TASK = 2048
+_TIE = 1e-12  # sums that differ by less than this share differ by rounding alone
+
+
+def off_centre(points: Floats, weights: Floats, labels: Ints, k: int, workers: Workers) -> Floats:
+    """Return each row's squared distance to the mean of its cluster."""
+    gaps = points - means(points, weights, labels, np.zeros((k, points.shape[1])), workers)[labels]
+    result: Floats = np.einsum("ij,ij->i", gaps, gaps)
+    return result
+
+
+def least_in_cluster(scores: Floats, labels: Ints, k: int) -> Ints:
+    """Return each cluster's first row with the least score, or `len(scores)` if it is empty."""
+    least = np.full(k, np.inf, scores.dtype)
+    np.minimum.at(least, labels, scores)
+    ties = np.flatnonzero(scores <= (least * (1 + _TIE))[labels])
+    rows = np.full(k, len(scores))
+    np.minimum.at(rows, labels[ties], ties)
+    return rows
+
+
+def overall_medoid(points: Floats, weights: Floats, workers: Workers, *, plus: bool) -> int:
+    """Return the row with the least weighted distance to all rows."""
+    labels = np.zeros(len(points), np.int32)
+    return int(cluster_medoids(points, weights, labels, 1, workers, plus=plus)[0])
+
+
+def cluster_medoids(
+    points: Floats,
+    weights: Floats,
+    labels: Ints,
+    k: int,
+    workers: Workers,
+    *,
+    plus: bool = False,
+    current: Ints | None = None,
+) -> Ints:
+    """Return each cluster's row with the least weighted distance to the cluster's rows.
+
+    No cluster may be empty. A tie goes to the `current` medoid. Memory is linear, and time is
+    linear in a cluster's size while there are few columns.
+    """
+    scores = off_centre(points, weights, labels, k, workers)
+    medoids = least_in_cluster(scores, labels, k) if current is None else current.copy()
+    members = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
+    sizes = np.bincount(labels, minlength=k)
+    ends = np.cumsum(sizes)
+
+    def search(start: int, stop: int) -> None:
+        room = padded(sizes[start:stop].max())
+        blocks = np.empty((room // WIDTH, points.shape[1], WIDTH))
+        work = np.empty((5, max(room, points.shape[1])))
+        clusters = ends[start:stop], sizes[start:stop], medoids[start:stop]
+        _search(points, weights, scores, members, *clusters, plus, blocks, work)
+
+    workers.run(search, total=k, chunk=max(1, _ROWS_PER_TASK * k // len(points)))
+    return medoids
+
+
+@kernel
+def _search(
+    points: Floats,
+    weights: Floats,
+    scores: Floats,
+    members: Ints,
+    ends: Ints,
+    sizes: Ints,
+    medoids: Ints,
+    plus: bool,
+    blocks: Floats,
+    work: Floats,
+) -> None:
+    """Try each cluster's rows from its middle outwards, until the rest are ruled out."""
+    mass, bounds, urgency = work[0], work[1], work[2]
+    for cluster in range(len(medoids)):
+        rows = members[ends[cluster] - sizes[cluster] : ends[cluster]]
+        used = blocks[: (len(rows) + WIDTH - 1) // WIDTH]
+        trial = 0
+        for at in range(len(used) * WIDTH):
+            row = rows[at if at < len(rows) else 0]
+            for column in range(points.shape[1]):
+                used[at // WIDTH, column, at % WIDTH] = points[row, column]
+            mass[at], bounds[at], urgency[at] = 0.0, np.inf, scores[row]
+            if at < len(rows):
+                mass[at], bounds[at] = weights[row], -1.0
+                trial = at if row == medoids[cluster] else trial
+        best = np.inf
+        while trial >= 0:
+            cost = _try(points, rows[trial], used, mass, plus, bounds, work[3:])
+            if cost < best:
+                best, medoids[cluster] = cost * (1 - _TIE), rows[trial]
+            bounds[trial] = np.inf
+            trial = _most_urgent(len(used), bounds, best, urgency)
+
+
+@helper
+def _try(
+    points: Floats, row: int, blocks: Floats, mass: Floats, plus: bool, bounds: Floats, work: Floats
+) -> float:
+    """Return the cost f(x) of a row as medoid, and raise the bound on every other row's.
+
+    f is convex for both distances, so f(y) >= f(x) + slope(x) · (y − x).
+    """
+    pulls, slope = work[0], work[1]
+    total = lanes.splat(0, blocks)
+    for block in range(len(blocks)):
+        distance = lanes.sqrt(squared_distances(points, row, blocks, block, plus))
+        weight = lanes.load(mass, block * WIDTH)
+        total = lanes.multiply_add(weight, distance, total)
+        lanes.store(pulls, block * WIDTH, lanes.where_less(0, distance, weight / distance, 0))
+    cost: float = lanes.total(total)
+    for column in range(blocks.shape[1]):
+        total = lanes.splat(0, blocks)
+        for block in range(len(blocks)):
+            gap = points[row, column] - lanes.load(blocks, (block, column, 0))
+            gap = lanes.maximum(gap, 0) if plus else gap
+            total = lanes.multiply_add(gap, lanes.load(pulls, block * WIDTH), total)
+        slope[column] = lanes.total(total)
+    for block in range(len(blocks)):
+        plane = lanes.splat(cost, blocks)
+        for column in range(blocks.shape[1]):
+            gap = lanes.load(blocks, (block, column, 0)) - points[row, column]
+            plane = lanes.multiply_add(gap, slope[column], plane)
+        lanes.store(bounds, block * WIDTH, lanes.maximum(plane, lanes.load(bounds, block * WIDTH)))
+    return cost
+
+
+@helper
+def _most_urgent(blocks: int, bounds: Floats, best: float, urgency: Floats) -> int:
+    """Return the most central row that might still beat `best`, or -1."""
+    found, least = -1, np.inf
+    for at in range(0, blocks * WIDTH, WIDTH):
+        open_ = lanes.where_less(lanes.load(bounds, at), best, lanes.load(urgency, at), np.inf)
+        if lanes.less(open_, least):
+            least = lanes.least(open_)
+            found = at + lanes.lowest_bit(lanes.equal(open_, least))
+    return found

@@ -1,0 +1,106 @@
+"""The nearest centres of many rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry import lanes
+from paretoid.geometry.blocks import squared_distances, to_blocks
+from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.lanes import WIDTH, Lanes, padded
+from paretoid.geometry.spatial_order import spatial_order
+from paretoid.workers import Workers
+
+_PAIRS_PER_TASK = 1_000_000
+_MAX_TASK_ROWS = 16_384
+_CENTRES_WORTH_SORTING = 1_000
+
+
+class Nearest(NamedTuple):
+    labels: Ints  # the nearest centre; the first of them on a tie
+    first: Floats  # the squared distance to it
+    second: Floats  # the squared distance to the next one; infinite if there is none
+
+
+def nearest(points: Floats, centres: Floats, workers: Workers, *, plus: bool = False) -> Nearest:
+    """Find each row's nearest centres, in O(nk) time at worst and linear memory."""
+    if len(centres) < _CENTRES_WORTH_SORTING:
+        return nearest_in_order(points, centres, workers, plus=plus)
+    order = spatial_order(points, workers)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    labels, first, second = nearest_in_order(points[order], centres, workers, plus=plus)
+    return Nearest(labels[places], first[places], second[places])
+
+
+def nearest_in_order(
+    points: Floats, centres: Floats, workers: Workers, *, plus: bool = False
+) -> Nearest:
+    """Like `nearest`, for rows or blocks as they stand. Spatial order lets it skip most centres."""
+    in_blocks = points.ndim == 3
+    count = len(points) * WIDTH if in_blocks else len(points)
+    labels = np.empty(padded(count), np.int32)
+    first, second = np.empty((2, padded(count)), points.dtype)
+    centre_blocks = to_blocks(centres)
+
+    def search(start: int, stop: int) -> None:
+        if in_blocks:
+            blocks = points[start // WIDTH : stop // WIDTH]
+        else:
+            blocks = to_blocks(points[start:stop])
+        box = np.empty((2, centres.shape[1]), points.dtype)
+        found = labels[start:], first[start:], second[start:]
+        _search(blocks, centres, centre_blocks, plus, box, *found)
+
+    chunk = padded(min(max(_PAIRS_PER_TASK // len(centres), 1024), _MAX_TASK_ROWS))
+    workers.run(search, total=count, chunk=chunk)
+    return Nearest(labels[:count], first[:count], second[:count])
+
+
+@kernel
+def _search(
+    blocks: Floats,
+    centres: Floats,
+    centre_blocks: Floats,
+    plus: bool,
+    box: Floats,
+    labels: Ints,
+    firsts: Floats,
+    seconds: Floats,
+) -> None:
+    for block in range(len(blocks)):
+        for column in range(blocks.shape[1]):
+            values = lanes.load(blocks, (block, column, 0))
+            box[0, column], box[1, column] = lanes.least(values), lanes.greatest(values)
+        label = lanes.splat(0, labels)
+        first = second = lanes.splat(np.inf, blocks)
+        for group in range(len(centre_blocks)):
+            # A centre matters only if it is nearer to the box than some row's second centre is.
+            bounds = _squared_bounds(centre_blocks, group, box, plus)
+            close = lanes.less(bounds, lanes.greatest(second))
+            while close:
+                centre = group * WIDTH + lanes.lowest_bit(close)
+                if centre >= len(centres):
+                    break
+                close &= close - 1
+                distance = squared_distances(centres, centre, blocks, block, plus)
+                label = lanes.where_less(distance, first, centre, label)
+                second = lanes.minimum(second, lanes.maximum(first, distance))
+                first = lanes.minimum(first, distance)
+        lanes.store(labels, block * WIDTH, label)
+        lanes.store(firsts, block * WIDTH, first)
+        lanes.store(seconds, block * WIDTH, second)
+
+
+@helper
+def _squared_bounds(centre_blocks: Floats, group: int, box: Floats, plus: bool) -> Lanes:
+    """Return the squared distance from each centre of a block to one box."""
+    total = lanes.splat(0, box)
+    for column in range(box.shape[1]):
+        values = lanes.load(centre_blocks, (group, column, 0))
+        gap = lanes.maximum(values - box[1, column], 0)
+        if not plus:
+            gap = lanes.maximum(box[0, column] - values, gap)
+        total = lanes.multiply_add(gap, gap, total)
+    return total

@@ -1,0 +1,118 @@
+"""An order of the rows in which every aligned run of 16, 32, 64, ... is a cell of a k-d tree."""
+
+from functools import partial
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.lanes import WIDTH
+from paretoid.workers import Workers
+
+_ROWS_PER_TASK = 20_000
+
+
+def spatial_order(points: Floats, workers: Workers) -> Ints:
+    """Return the positions of the rows in leaf order, in O(n log n) time.
+
+    Without ties the rows come out in one order however they went in, so whatever works on the
+    ordered rows does not depend on how a file was sorted.
+    """
+    count = len(points)
+    order, keys = np.arange(count), np.empty(count)
+    height = ((count - 1) // WIDTH).bit_length()
+
+    def split(level: int, last_level: int, node: int) -> None:
+        box = np.empty((2, points.shape[1]))
+        _split(points, order, keys, box, height, level, last_level, node)
+
+    # The top levels go one at a time; below them each task finishes a whole subtree.
+    top = min(height, (count // _ROWS_PER_TASK).bit_length())
+    for level in range(top + 1):
+        last = level if level < top else height
+        workers.map(partial(split, level, last), range(1 << level))
+    return order
+
+
+@kernel
+def _split(
+    points: Floats,
+    order: Ints,
+    keys: Floats,
+    box: Floats,
+    height: int,
+    level: int,
+    last_level: int,
+    root: int,
+) -> None:
+    """Halve node `root` of `level` along its widest column, and its descendants to `last_level`."""
+    count = len(points)
+    for depth in range(level, last_level + 1):
+        size = WIDTH << (height - depth)
+        for node in range(root << (depth - level), (root + 1) << (depth - level)):
+            start = node * size
+            stop = start + size if start + size < count else count
+            is_leaf = depth == height
+            if start >= count or (stop <= start + size // 2 and not is_leaf):
+                continue
+            column = 0 if is_leaf else _widest(points, order, box, start, stop)
+            for at in range(start, stop):
+                keys[at] = points[order[at], column]
+            if is_leaf:
+                _sort(keys, order, start, stop)
+            else:
+                _partition(keys, order, start, start + size // 2, stop)
+
+
+@helper
+def _widest(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> int:
+    for column in range(points.shape[1]):
+        box[0, column], box[1, column] = np.inf, -np.inf
+    for at in range(start, stop):
+        row = np.uint64(order[at])
+        for column in range(points.shape[1]):
+            value, low, high = points[row, column], box[0, column], box[1, column]
+            box[0, column] = value if value < low else low
+            box[1, column] = value if value > high else high
+    widest = 0
+    for column in range(points.shape[1]):
+        if box[1, column] - box[0, column] > box[1, widest] - box[0, widest]:
+            widest = column
+    return widest
+
+
+@helper
+def _partition(keys: Floats, order: Ints, start: int, middle: int, stop: int) -> None:
+    """Move the smallest keys before `middle`: quickselect, without branches in its inner loop."""
+    state = stop
+    while start < middle < stop:
+        state = (state * 1103515245 + 12345) & 0x7FFFFFFF
+        pivot = keys[start + (state * (stop - start) >> 31)]
+        split = _move_below(keys, order, start, stop, pivot, False)
+        if split == start:  # the pivot is the least key: step over all that equal it
+            start = _move_below(keys, order, start, stop, pivot, True)
+        elif split < middle:
+            start = split
+        else:
+            stop = split
+
+
+@helper
+def _move_below(keys: Floats, order: Ints, start: int, stop: int, pivot: float, equal: bool) -> int:
+    split = np.uint64(start)
+    for at in range(np.uint64(start), np.uint64(stop)):
+        key, row = keys[at], order[at]
+        keys[at], order[at] = keys[split], order[split]
+        keys[split], order[split] = key, row
+        split += np.uint64((key < pivot) | (equal & (key == pivot)))
+    return np.int64(split)  # type: ignore[return-value]
+
+
+@helper
+def _sort(keys: Floats, order: Ints, start: int, stop: int) -> None:
+    for last in range(start, stop):
+        key, row, at = keys[last], order[last], last
+        while at > start and keys[at - 1] > key:
+            keys[at], order[at] = keys[at - 1], order[at - 1]
+            at -= 1
+        keys[at], order[at] = key, row

@@ -1,0 +1,118 @@
+"""`select`: check the options once, pick, and wrap the result."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from paretoid.checks import Seed, flag, generator, whole_number
+from paretoid.selection.archive import read_archive
+from paretoid.selection.eligibility import TOLERANCE
+from paretoid.selection.methods import Plan
+from paretoid.selection.objectives import Directions, PerObjective
+from paretoid.selection.picking import pick
+from paretoid.selection.result import Selection
+from paretoid.selection.scaling import ScaleOption
+from paretoid.selection.table import Columns
+from paretoid.workers import Workers
+
+
+def select(
+    data: Any,
+    k: int | None = None,
+    *,
+    objectives: Columns | None = None,
+    maximise: Directions = False,
+    scale: ScaleOption = "auto",
+    pareto_filter: bool = True,
+    method: str = "auto",
+    indicator: str = "igd",
+    ref: PerObjective | None = None,
+    effort: str = "normal",
+    representative: str = "medoid",
+    max_error: float | None = None,
+    include: ArrayLike | None = None,
+    keep_extremes: bool = False,
+    feasible: ArrayLike | str | int | None = None,
+    constraints: Columns | None = None,
+    tolerance: float = TOLERANCE,
+    where: str | Iterable[str] | None = None,
+    by: ArrayLike | str | int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Selection:
+    """Select k rows that represent a Pareto archive.
+
+    With the default method, time and memory grow about linearly with the rows.
+
+    Args:
+        data: An array, nested lists or a data frame, with one solution in each row.
+        k: How many rows to pick. If there are no more distinct candidates, all come back.
+        objectives: Names, patterns such as `"values_*"`, positions, or `"all"`. A table with named
+            columns must be told; otherwise the default is every column.
+        maximise: A bool, a bool for each objective, or the columns to maximise.
+        scale: `"auto"` is min-max over the candidates with any far tail compressed, `"range"` is
+            plain min-max, `None` keeps the units, and a sequence gives each objective's unit.
+        pareto_filter: Whether the candidates are the distinct non-dominated rows, or all rows. In
+            the second case repeats count as weight, but are picked at most once.
+        method: `"auto"`, `"kmeans"`, `"kmedoids"`, `"greedy"`, `"greedy-removal"`, `"ward"`,
+            `"weighted"`, `"single"`, `"complete"` or `"farthest"`.
+        indicator: `"igd"`; `"igd+"`, for auto, greedy and kmedoids; or `"hypervolume"`, for auto
+            and greedy.
+        ref: The hypervolume's reference point, in the input's units and signs. By default it lies
+            10% of each range beyond the worst candidate.
+        effort: `"fast"`, `"normal"` or `"best"`, for auto.
+        representative: `"medoid"`, or the row nearest the `"centroid"`, for kmeans and linkages.
+        max_error: In place of k: make few picks that leave every candidate within this scaled
+            distance of one.
+        include: Positions of rows that must be picked, even if dominated. They count towards k.
+        keep_extremes: Whether to pick the best row of each objective. They count towards k.
+        feasible: A boolean mask or column. Other rows are dropped before dominance is checked.
+        constraints: Columns whose values must be at most `tolerance`.
+        tolerance: How far above 0 a constraint may be.
+        where: Comparisons of a column with a value, such as `"cost<=5"`, that must all hold.
+        by: A column, or a value for each row: k picks for each group, on one shared scale.
+        random_state: The same seed gives the same picks, on any number of threads.
+        n_jobs: How many threads to use; all usable cores by default.
+        progress: Whether to show progress on standard error.
+
+    Raises:
+        ValueError: For bad input, and for an option that the method cannot honour.
+    """
+    if (k is None) == (max_error is None):
+        raise ValueError("give either k, the number of picks, or max_error")
+    if k is not None:
+        k = whole_number("k", k)
+    for name, value in ("max_error", max_error), ("tolerance", tolerance):
+        if value is not None and (
+            isinstance(value, bool) or not isinstance(value, Real) or not value >= 0
+        ):
+            raise ValueError(f"{name} must be a number of at least 0, got {value!r}")
+    keep_extremes = flag("keep_extremes", keep_extremes)
+    plan = Plan(method, indicator, effort, representative, max_error)
+    plan.check(has_fixed=keep_extremes or include is not None)
+    rng = generator(random_state)
+
+    with Workers(n_jobs, progress=progress) as workers:
+        archive = read_archive(
+            data,
+            workers,
+            linear=indicator == "hypervolume" or max_error is not None,
+            objectives=objectives,
+            maximise=maximise,
+            scale=scale,
+            pareto_filter=flag("pareto_filter", pareto_filter),
+            ref=ref,
+            include=include,
+            feasible=feasible,
+            constraints=constraints,
+            tolerance=tolerance,
+            where=where,
+            by=by,
+        )
+        picked = [
+            pick(archive, pool, k, plan, keep_extremes, rng, workers) for pool in archive.pools
+        ]
+    return Selection(archive, picked, plan, random_state, workers.threads)

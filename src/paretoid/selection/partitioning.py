@@ -1,0 +1,58 @@
+"""The methods that cluster around centres, and the choice of one representative for a cluster."""
+
+import math
+
+import numpy as np
+
+from paretoid.arrays import Ints
+from paretoid.geometry.blocks import Cloud, to_cloud
+from paretoid.geometry.centres import lloyd
+from paretoid.geometry.kmedoids import MAX_ROUNDS, kmedoids
+from paretoid.geometry.medoids import cluster_medoids, least_in_cluster, off_centre
+from paretoid.geometry.nearest import nearest_in_order
+from paretoid.geometry.seeds import seeds
+from paretoid.selection.problem import Problem, precision
+
+
+def representatives(problem: Problem, clusters: Ints, strategy: str) -> Ints:
+    """Return each cluster's "medoid", or its point nearest to the "centroid"."""
+    given = problem.points, problem.weights, clusters, problem.k, problem.workers
+    if strategy == "medoid":
+        return cluster_medoids(*given)
+    return least_in_cluster(off_centre(*given), clusters, problem.k)
+
+
+def kmeans_clusters(problem: Problem) -> Ints:
+    """Label the points by k-means from k-means++ seeds. O(nk) time a round at worst."""
+    for dtype in np.float32, np.float64:
+        cloud, _ = problem.centred(dtype)
+        centres = cloud.points[_plus_plus(problem, cloud)]
+        squared = nearest_in_order(cloud.blocks, centres, problem.workers).first
+        if precision(cloud, float((np.sqrt(squared) * cloud.weights).sum())) is np.float32:
+            break
+    return lloyd(cloud, centres, MAX_ROUNDS, problem.workers)
+
+
+def kmedoids_picks(problem: Problem, start: Ints | None = None) -> Ints:
+    """Alternate between assigning points and re-picking medoids, from `start` or k-means++ seeds."""
+    points, weights, k, fixed, plus, _, workers = problem
+    cloud = to_cloud(points, weights)
+
+    def assign(medoids: Ints) -> Ints:
+        served = nearest_in_order(cloud.blocks, points[medoids], workers, plus=plus)
+        return served.labels[: len(points)]
+
+    def repick(labels: Ints, medoids: Ints) -> Ints:
+        medoids = cluster_medoids(points, weights, labels, k, workers, plus=plus, current=medoids)
+        medoids[: len(fixed)] = fixed
+        return medoids
+
+    return kmedoids(_plus_plus(problem, cloud) if start is None else start, assign, repick)
+
+
+def _plus_plus(problem: Problem, cloud: Cloud) -> Ints:
+    """Return greedy k-means++ seeds: each the best of 2 + ln k draws, as is usual."""
+    k, trials = problem.k, 2 + int(math.log(problem.k))
+    return seeds(
+        cloud, k, problem.fixed, problem.rng, trials=trials, squared=True, plus=problem.plus
+    )

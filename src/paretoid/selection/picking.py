@@ -1,0 +1,62 @@
+"""Picking from each pool of an archive."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.nearest import nearest
+from paretoid.selection import methods
+from paretoid.selection.archive import Archive, Pool
+from paretoid.selection.methods import Plan
+from paretoid.selection.problem import Choice, Problem
+from paretoid.workers import Workers
+
+
+class Picked(NamedTuple):
+    pool: Pool
+    picks: Ints  # among the pool's points
+    labels: Ints  # for each point, the position in `picks` of its representative
+    squared: Floats | None  # each point's distance to that, if it is also its nearest pick
+
+
+def pick(
+    archive: Archive,
+    pool: Pool,
+    k: int | None,
+    plan: Plan,
+    keep_extremes: bool,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Picked:
+    """Pick k points of a pool, or all of them if there are no more."""
+    points, plus = pool.points, plan.indicator == "igd+"
+    fixed = np.union1d(pool.included, _extremes(archive, pool)) if keep_extremes else pool.included
+    if k is not None and len(fixed) > k:
+        raise ValueError(f"include and keep_extremes fix {len(fixed)} picks, more than k={k}")
+    if k is not None and len(points) <= k:
+        choice = Choice(np.arange(len(points)))
+    elif len(fixed) == k:
+        choice = Choice(fixed)
+    else:
+        problem = Problem(points, pool.weights, k or len(points), fixed, plus, rng, workers)
+        radius = (plan.max_error or 0) / archive.scale.factor
+        ref = archive.scaled_ref() if plan.indicator == "hypervolume" else points[0]
+        choice = methods.run(plan, problem, ref, radius)
+    return labelled(pool, choice, plus, workers)
+
+
+def labelled(pool: Pool, choice: Choice, plus: bool, workers: Workers) -> Picked:
+    """Give each point its cluster's pick if the method made clusters, or else its nearest."""
+    if choice.clusters is not None:
+        return Picked(pool, choice.picks, choice.clusters, None)
+    labels, squared, _ = nearest(pool.points, pool.points[choice.picks], workers, plus=plus)
+    labels[choice.picks] = np.arange(len(choice.picks))  # a pick stands for itself, even in a tie
+    return Picked(pool, choice.picks, labels, None if plus else squared)
+
+
+def _extremes(archive: Archive, pool: Pool) -> Ints:
+    """Return the best point in each objective. Of several, that with the best sum of the others."""
+    totals = pool.points.sum(axis=1)
+    minimised = archive.values[pool.rows] * archive.objectives.signs
+    return np.where(minimised == minimised.min(axis=0), totals[:, None], np.inf).argmin(axis=0)

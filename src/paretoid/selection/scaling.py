@@ -1,0 +1,83 @@
+"""The map from the input's units to the space in which distances are measured."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import one_of
+from paretoid.geometry.columns import shifted
+from paretoid.geometry.magnitude import power_of_two
+from paretoid.selection.objectives import Objectives, PerObjective
+from paretoid.workers import Workers
+
+ScaleOption: TypeAlias = str | PerObjective | None
+
+_BULK = 0.95  # the quantile at which an objective's tail begins
+_FAR = 20  # a tail is far if it makes the range this many times the bulk's
+_TAIL_ROOM = 0.25  # what a compressed tail may add to the bulk's range of 1
+_MIN_ROWS_FOR_TAIL = 21  # with fewer, one row is more than a tail's share
+
+
+class Scale(NamedTuple):
+    """points = (values − origin) / unit, with some tails compressed. All are then minimised."""
+
+    name: str
+    origin: Floats
+    unit: Floats  # negative for a maximised objective
+    tails: tuple[int, ...] = ()  # the objectives that are compressed beyond 1
+    factor: float = 1.0  # a distance between points, times this, is one in the user's scale
+
+    def apply(self, values: Floats, rows: Ints, workers: Workers) -> Floats:
+        """Return `values[rows]` as points."""
+        points = shifted(values, rows, self.origin, self.unit, np.float64, workers)
+        for column in self.tails:
+            # Rising, bounded, and with slope 1 where it starts: dominance is kept.
+            excess = np.maximum(points[:, column] - 1, 0)
+            np.minimum(points[:, column], 1, out=points[:, column])
+            points[:, column] += _TAIL_ROOM * (1 - 1 / (1 + excess / _TAIL_ROOM))
+        return points
+
+
+def fit_scale(
+    scale: ScaleOption,
+    values: Floats,
+    low: Floats,
+    high: Floats,
+    objectives: Objectives,
+    *,
+    linear: bool,
+) -> Scale:
+    """Return the map that `scale` asks for, fitted to the candidates' `values` and range."""
+    signs = objectives.signs
+    if isinstance(scale, str):
+        one_of("scale", scale, ("auto", "range"))
+        if (high / 2 - low / 2 > np.finfo(float).max / 2).any():
+            raise ValueError("an objective's range is too wide for float64; use scale=None")
+        best, span = np.where(signs > 0, low, high), high - low
+        span[span == 0] = 1
+        bulks = _bulks(values, best, span) if scale == "auto" and not linear else {}
+        span[list(bulks)] = list(bulks.values())
+        return Scale("each objective's range", best, signs * span, tuple(bulks))
+
+    units = 1.0 if scale is None else objectives.numbers("scale", scale)
+    if scale is not None and np.min(units) <= 0:
+        raise ValueError(f"scale needs positive units, got {scale!r}")
+    factor = power_of_two(low / units, high / units)
+    name = "the input's units" if scale is None else "the given units"
+    return Scale(name, np.zeros(len(signs)), signs * units * factor, (), factor)
+
+
+def _bulks(values: Floats, best: Floats, span: Floats) -> dict[int, float]:
+    """Return the width of the bulk for each objective that has a far tail."""
+    if len(values) < _MIN_ROWS_FOR_TAIL:
+        return {}
+    # Once more than a tail's share of the rows is seen far out, the quantile need not be found.
+    tail = (1 - _BULK) * len(values) + 1
+    far_out = np.count_nonzero(np.abs(values[::8] - best) * _FAR > span, axis=0)
+    bulks = {}
+    for column in np.flatnonzero(far_out <= tail).tolist():
+        width = float(np.quantile(np.abs(values[:, column] - best[column]), _BULK))
+        if 0 < width < span[column] / _FAR:
+            bulks[column] = width
+    return bulks

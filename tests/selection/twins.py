@@ -1,0 +1,76 @@
+"""Slow, obvious versions of the selection methods, on dense matrices."""
+
+from itertools import combinations
+
+import numpy as np
+
+import paretoid
+
+
+def select(points, k, **options):
+    """Select in the papers' setting."""
+    return paretoid.select(points, k, **{"scale": None, "pareto_filter": False, **options})
+
+
+def column(*values):
+    return np.array(values, dtype=float)[:, None]
+
+
+def front(rows, objectives, seed=0):
+    points = np.abs(np.random.default_rng(seed).normal(size=(rows, objectives)))
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def distances(picks, points, plus=False):
+    """Row i holds the distances from pick i to every point."""
+    gaps = picks[:, None] - points[None]
+    return np.linalg.norm(np.maximum(gaps, 0) if plus else gaps, axis=2)
+
+
+def igd(points, picks, plus=False):
+    return distances(points[list(picks)], points, plus).min(axis=0).mean()
+
+
+def best_igd(points, k, plus=False, fixed=()):
+    matrix = distances(points, points, plus)
+    free = [row for row in range(len(points)) if row not in fixed]
+    subsets = combinations(free, k - len(fixed))
+    return min(matrix[[*fixed, *subset]].min(axis=0).mean() for subset in subsets)
+
+
+def greedy(points, k, plus=False, fixed=()):
+    matrix, picks = distances(points, points, plus), list(fixed)
+    while len(picks) < k:
+        served = matrix[picks].min(axis=0, initial=np.inf)
+        picks.append(int(np.minimum(matrix, served).sum(axis=1).argmin()))
+    return picks
+
+
+def removal_losses(matrix, picks):
+    """What the total distance becomes without each of the picks."""
+    return np.array([matrix[[p for p in picks if p != gone]].min(axis=0).sum() for gone in picks])
+
+
+def farthest(points, k):
+    matrix, picks = distances(points, points), [int(points[:, 0].argmax())]
+    while len(picks) < k:
+        picks.append(int(matrix[picks].min(axis=0).argmax()))
+    return picks
+
+
+def swap_search(points, k, plus=False):
+    """The IGD after greedy inclusion and then best swaps until none helps, as in PAM."""
+    matrix, picks = distances(points, points, plus), greedy(points, k, plus)
+    while True:
+        before = list(picks)
+        for slot in range(k):
+            rest = matrix[picks[:slot] + picks[slot + 1 :]].min(axis=0)
+            costs = np.minimum(matrix, rest).sum(axis=1)
+            if costs.min() < costs[picks[slot]] * (1 - 1e-12):
+                picks[slot] = int(costs.argmin())
+        if picks == before:
+            return matrix[picks].min(axis=0).mean()
+
+
+def same_partition(a, b):
+    return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
