@@ -1,4 +1,4 @@
-"""The Pareto filter."""
+"""The Pareto filter: moocore's, or our tree where that is at least twice as fast."""
 
 import moocore
 import numpy as np
@@ -6,7 +6,29 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.workers import Workers
 
+_MOOCORE_MAX_OBJECTIVES = 255
+_TREE_MIN_ROWS = 30_000  # below this the tree saves too little to repay its compiling
+_PROBE_ROWS = 2000
+
 
 def distinct_front(points: Floats, workers: Workers) -> Ints:
-    """Return the ascending positions of the non-dominated rows, the first of each repeat."""
-    return np.flatnonzero(moocore.is_nondominated(points))
+    """Return the ascending positions of the non-dominated rows, the first of each repeat.
+
+    `points` are finite and minimised. Memory is linear in their number.
+    """
+    if not _suits_tree(points):
+        return np.flatnonzero(moocore.is_nondominated(points))
+    from paretoid.geometry.dominance_tree import tree_front
+
+    return tree_front(points, workers)
+
+
+def _suits_tree(points: Floats) -> bool:
+    """moocore sweeps three objectives in n log n, and is quick wherever the front is thin."""
+    count, width = points.shape
+    if width > _MOOCORE_MAX_OBJECTIVES:
+        return count > 0
+    if width <= 3 or count < _TREE_MIN_ROWS:
+        return False
+    probe = points[np.random.default_rng(0).integers(count, size=_PROBE_ROWS)]
+    return bool(moocore.is_nondominated(probe).mean() > 0.15)
