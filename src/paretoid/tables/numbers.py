@@ -15,7 +15,8 @@ OTHER_MARK = {".": ",", ",": "."}
 # 1.234 and 1,234 are about one in some countries and over a thousand in the others.
 AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
-NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+−]?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_AMOUNT = re.compile(rf"-?[$€£]\s?{NUMBER.pattern}|{NUMBER.pattern}(\s?[%$€£]|\s[^\s\d]{{1,4}})")
 # A quantity or a try at one, such as "12 kg", "$5" or "(3)"; and the ways to say there is none.
 QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
 NO_VALUE = re.compile(r"[-+]?(inf|infinity)|nan|n/?a|null|none|[-–?]+|#[A-Z/0]+[!?]|#N/A", re.I)
@@ -26,12 +27,14 @@ def sample(column: pd.Series, size: int = 200) -> pd.Series:
     return column.iloc[np.linspace(0, len(column) - 1, min(size, len(column)), dtype=int)]
 
 
-def holds_quantities(column: pd.Series) -> bool:
+def holds_numbers(column: pd.Series) -> bool:
     """Tell whether a column of text or mixed cells is meant as numbers, mistyped ones allowed."""
-    cells = [str(cell).strip() for cell in sample(column).dropna()]
-    cells = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
-    numbers = sum(bool(NUMBER.fullmatch(re.sub(r"[\s'](?=\d{3})", "", cell))) for cell in cells)
-    return 2 * numbers >= len(cells) > 0
+    return _mostly(NUMBER, column)
+
+
+def holds_amounts(column: pd.Series) -> bool:
+    """Tell whether a column holds numbers with a unit or currency, such as 12 kg, 5% or $3."""
+    return _mostly(_AMOUNT, column)
 
 
 def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
@@ -80,6 +83,12 @@ def plain(text: pa.Array, mark: str | None, *, certain: bool) -> pa.Array:
         valid = pc.and_not(valid, pc.match_substring_regex(text, f"^{doubtful}$"))
     text = pc.replace_substring_regex(text, f"[ '{OTHER_MARK[mark or '.']}]", "")
     return pc.if_else(valid, pc.replace_substring(text, ",", "."), None)
+
+
+def _mostly(pattern: re.Pattern[str], column: pd.Series) -> bool:
+    cells = [re.sub(r"[\s'](?=\d{3})", "", str(cell).strip()) for cell in sample(column).dropna()]
+    cells = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
+    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells) > 0
 
 
 def _notation(mark: str) -> str:

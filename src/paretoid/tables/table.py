@@ -15,6 +15,15 @@ from paretoid.tables import numbers
 from paretoid.workers import Workers
 
 
+def is_named(frame: pd.DataFrame) -> bool:
+    """Tell whether the columns are anything but 0, 1, 2 and so on."""
+    return list(frame.columns) != list(range(frame.shape[1]))
+
+
+def _trimmed(column: pd.Series) -> pd.Series:
+    return column.str.strip() if column.dtype == "str" else column
+
+
 @dataclass
 class Table:
     """A table from a file. Without a header, its columns are 0, 1, 2 and so on.
@@ -43,8 +52,17 @@ class Table:
                 lambda column: numbers.parse(column, mark, certain=certain),
                 [self.cells[name] for name in self._spelt],
             )
-        columns = dict(self.cells.items()) | dict(zip(self._spelt, parsed, strict=True))
+        found = dict(zip(self._spelt, parsed, strict=True))
+        columns = {
+            name: found[name] if name in found else _trimmed(self.cells[name])
+            for name in self.cells
+        }
         return pd.DataFrame(columns, copy=False)
+
+    @property
+    def named(self) -> bool:
+        """Whether the file names its columns."""
+        return is_named(self.cells)
 
     @property
     def runs(self) -> Ints:
@@ -56,12 +74,21 @@ class Table:
         """Return rows as they were saved, but trimmed and with a point for a decimal comma."""
         rows = self.cells.copy(deep=False) if positions is None else self.cells.iloc[positions]
         for name in rows.columns[rows.dtypes == "str"]:
-            text = pc.utf8_trim_whitespace(pa.array(rows[name], pa.large_string()))
+            rows[name] = _trimmed(rows[name])
             if self._mark == "," and name in self._spelt:
+                text = pa.array(rows[name], pa.large_string())
                 plain = numbers.plain(text, ",", certain=self.decimal is not None)
-                text = pc.coalesce(plain, text)
-            rows[name] = pd.array(text, dtype="str")
+                rows[name] = pd.array(pc.coalesce(plain, text), dtype="str")
         return rows
+
+    def text(self, column: Any) -> pd.Series:
+        """Return a column as text, for names of groups or classes."""
+        return _trimmed(self.cells[column].astype("str").fillna(""))
+
+    def place(self, row: int, column: Any) -> str:
+        """Say where a cell is."""
+        line = f"row {row}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{self.source}, {line}, column {column!r}"
 
     def complaint(self, row: int, column: Any) -> str:
         """Say where a cell is, and why it is not a finite number."""
@@ -77,15 +104,14 @@ class Table:
             problem = f"{text!r} is not a number with the decimal mark {self._mark!r} (--decimal)"
         else:
             problem = f"{text[:60]!r} is not a number"
-        place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
-        return f"{self.source}, {place}, column {column!r}: {problem}"
+        return f"{self.place(row, column)}: {problem}"
 
     @cached_property
     def _spelt(self) -> list[Any]:
         """The columns that hold numbers without having a numeric type."""
         loose = (self.cells.dtypes == "str") | (self.cells.dtypes == "object")
         columns = self.cells.columns[loose]
-        return [name for name in columns if numbers.holds_quantities(self.cells[name])]
+        return [name for name in columns if numbers.holds_numbers(self.cells[name])]
 
     @cached_property
     def _mark(self) -> str | None:

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from paretoid.checks import one_of
+from paretoid.tables.table import is_named
 
 # Text that a number can stand for without loss: not 007, +44 or an id of twenty digits.
 _WHOLE = r"0|-?[1-9]\d{0,14}"
@@ -54,7 +55,7 @@ def write(frame: pd.DataFrame, path: str | Path) -> None:
 
 def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
     """Write UTF-8 text, with quotes only where a cell needs them."""
-    if _named(frame):
+    if is_named(frame):
         frame.iloc[:0].to_csv(file, sep=separator, index=False, lineterminator="\n")
     bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
     for start in range(0, len(frame), 100_000):
@@ -92,10 +93,6 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     names = [str(name) for name in frame.columns]
     columns = [map(plain, _typed(column).tolist()) for _, column in frame.items()]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def _named(frame: pd.DataFrame) -> bool:
-    return list(frame.columns) != list(range(frame.shape[1]))
 
 
 def _typed(column: pd.Series) -> pd.Series:
@@ -154,7 +151,7 @@ def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
         made.data_type = "n" if is_float or (type(value) is int and abs(value) < 1e15) else "s"
         return made
 
-    if _named(frame):
+    if is_named(frame):
         sheet.append([cell(str(name)) for name in frame.columns])
     for row in zip(*(_typed(column).tolist() for _, column in frame.items()), strict=True):
         sheet.append([cell(value) for value in row])

@@ -1,0 +1,47 @@
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from paretoid import __version__
+from paretoid.cli.cluster import cluster
+from paretoid.cli.screen import say
+from paretoid.cli.select import select
+
+app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+for command in select, cluster:
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def paretoid(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Select representatives from Pareto archives, and cluster data of any shape."""
+    if context.invoked_subcommand is None:
+        print(f"paretoid {__version__}" if version else context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A user's mistake is one line and status 2."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            command = typer.main.get_command(app)
+            return command.main(arguments, "paretoid", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        cause = error.format_message()
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ValueError as error:
+        cause = "; ".join([str(error), *getattr(error, "__notes__", [])])
+    except MemoryError:
+        cause = "there is not enough memory for this input"
+    sys.stdout.flush()
+    say(f"error: {' '.join(cause.split())}")
+    return 2

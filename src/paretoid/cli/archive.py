@@ -1,0 +1,79 @@
+"""From a file and its options to what `select` takes: shared by `select` and `compare`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from paretoid.arrays import Ints
+from paretoid.cli import trials
+from paretoid.cli.options import given, numbers
+from paretoid.cli.source import find, listed
+from paretoid.selection import CellError
+from paretoid.tables import Table
+
+
+def archive(
+    table: Table,
+    *,
+    objectives: str | None,
+    maximise: str | None,
+    scale: str,
+    pareto_filter: bool,
+    feasible: str | None,
+    constraints: str | None,
+    where: list[str] | None,
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Return the data, and the keywords of `select` that describe it."""
+    frame = table.values.copy(deep=False)
+    options = given(
+        objectives=_words_or_columns(table, objectives, {"all": "all"}),
+        maximise=_words_or_columns(table, maximise, {"all": True, "none": False}),
+        scale=scale if scale.isalpha() else numbers("--scale", scale),
+        pareto_filter=pareto_filter,
+        feasible=feasible and str(find(table, "--feasible", feasible, one=True)[0]),
+        constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
+        where=where or None,
+    )
+    if scale == "none":
+        options["scale"] = None
+    if is_trials := trials.is_trial_table(frame):
+        options = trials.trial_options(frame, options)
+    if table.named and "objectives" not in options:
+        raise ValueError(
+            "say which columns are the objectives with --objectives, or --objectives all: "
+            f"the columns are {', '.join(map(str, frame.columns[:40]))}"
+            + ", ..."
+            * (frame.shape[1] > 40)
+        )
+    for name in frame.columns:
+        if str(name) in options.get("constraints", []):
+            frame[name] = trials.violations(frame, name, trials=is_trials)
+    return frame, options
+
+
+def groups(table: Table, frame: pd.DataFrame, by: str) -> str | Ints:
+    """Return the keyword `by`: a column of `frame`, or the run that each row is in."""
+    if by.casefold() == "run" and "run" not in [str(name).casefold() for name in frame.columns]:
+        return table.runs
+    (name,) = find(table, "--by", by, one=True)
+    frame[name] = table.text(name)  # 007 and 7 are different groups
+    return str(name)
+
+
+@contextmanager
+def naming_cells(table: Table) -> Iterator[None]:
+    """Restate the library's complaint about a cell with the file's own line and text."""
+    try:
+        yield
+    except CellError as error:
+        if "True or False" in error.problem:
+            raise ValueError(f"{table.place(error.row, error.column)} {error.problem}") from None
+        raise ValueError(table.complaint(error.row, error.column)) from None
+
+
+def _words_or_columns(table: Table, text: str | None, words: dict[str, Any]) -> Any:
+    if text is None:
+        return None
+    return words[text] if text in words else listed(table, text)

@@ -1,0 +1,97 @@
+"""Where a command's results go."""
+
+import errno
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from paretoid import tables
+from paretoid.checks import one_of
+from paretoid.cli.screen import say, show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass
+class Destinations:
+    """The files and the form that the user asked for, checked before any work is done."""
+
+    source: str
+    output: Path | None = None
+    as_json: bool = False
+    plot: Path | None = None
+    report: Path | None = None
+
+    def __post_init__(self) -> None:
+        for option, path, extensions in (
+            ("--output", self.output, tables.FORMATS),
+            ("--plot", self.plot, (".png", ".svg", ".pdf")),
+            ("--report", self.report, (".html", ".htm")),
+        ):
+            if path is None:
+                continue
+            if self._is_source(path):
+                raise ValueError(f"{option} {path} would overwrite the input: give another name")
+            one_of(f"the extension of {option}", path.suffix.lower(), extensions)
+            if not path.parent.is_dir():
+                raise OSError(errno.ENOENT, "its folder does not exist", str(path))
+            if path.is_dir():
+                raise OSError(errno.EISDIR, "it is a folder", str(path))
+            if path.exists() and not os.access(path, os.W_OK):
+                raise OSError(errno.EACCES, "it is read-only", str(path))
+
+    def send(
+        self,
+        rows: pd.DataFrame,
+        figures: Callable[[], dict[str, Any]],
+        draw: Callable[[], "Axes"],
+        page: Callable[[], str] = str,
+    ) -> None:
+        """Write every file, or none if one fails; then print. A terminal shows the rows' index."""
+        with ExitStack() as drafts:
+            if self.output:
+                tables.write(rows, drafts.enter_context(tables.replacing(self.output)))
+            if self.plot:
+                import matplotlib
+
+                from paretoid.plots import save
+
+                matplotlib.use("agg")
+                save(draw(), drafts.enter_context(tables.replacing(self.plot)))
+            if self.report:
+                drafts.enter_context(tables.replacing(self.report)).write_text(page(), "utf-8")
+        say(*(f"Wrote {path}" for path in (self.output, self.plot, self.report) if path))
+        if self.as_json:
+            result = figures() | {"rows": tables.records(rows)}
+            print(json.dumps(result, default=lambda array: array.tolist()))
+        elif self.output is None and sys.stdout.isatty():
+            say("")
+            show(rows, sys.stdout)
+        elif self.output is None:
+            tables.write_csv(rows, sys.stdout.buffer)
+        sys.stdout.flush()
+
+    def _is_source(self, path: Path) -> bool:
+        with suppress(OSError):
+            source = os.fstat(0) if self.source == "-" else Path(self.source).stat()
+            return os.path.samestat(source, path.stat())
+        return False
+
+
+def added(rows: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """Return `rows` with more columns. One whose name is taken gets a number: `cluster_2`."""
+    taken = {str(name).casefold() for name in rows.columns}
+    suffixes = (f"_{number}" if number > 1 else "" for number in range(1, len(taken) + 2))
+    suffix = next(s for s in suffixes if not taken & {f"{name}{s}".casefold() for name in columns})
+    if suffix:
+        say(f"The new columns end in {suffix}, because the file has columns of those names.")
+    more = pd.DataFrame({name + suffix: cells for name, cells in columns.items()}, rows.index)
+    return pd.concat([rows, more], axis=1)

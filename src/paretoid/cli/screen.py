@@ -1,0 +1,66 @@
+"""What the commands show on a terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_SHOWN = 200
+
+
+def say(*lines: str) -> None:
+    """Write to standard error."""
+    for line in lines:
+        print(_printable(line), file=sys.stderr)
+
+
+def show(frame: "pd.DataFrame", file: IO[str]) -> None:
+    """Print a table for reading. Columns that do not fit the width continue below."""
+    import shutil
+
+    def spell(cell: Any) -> str:
+        if isinstance(cell, str) and re.fullmatch(r"-?\d+\.\d{7,}([eE][-+]\d+)?", cell):
+            cell = float(cell)
+        return f"{cell:.6g}" if isinstance(cell, float) else _printable(str(cell))
+
+    top = frame.iloc[: 20 if len(frame) > _ROWS_SHOWN else None]
+    top = top.astype(object).map(spell).rename(columns=spell)
+    top = top.rename_axis(index=None, columns=frame.index.name)
+    text = top.to_string(line_width=shutil.get_terminal_size().columns, max_colwidth=40)
+    print(text.encode(file.encoding or "utf-8", "replace").decode(file.encoding), file=file)
+    if len(top) < len(frame):
+        print(f"and {len(frame) - len(top):,} more rows: write them all with -o", file=file)
+
+
+def wants_progress(asked: bool | None, *, long: bool) -> bool:
+    """Show progress if asked to, or else for a long run on a terminal."""
+    return long and sys.stderr.isatty() if asked is None else asked
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """Explain the wait, on a terminal, if Numba has to compile something."""
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        due = sys.stderr.isatty()
+
+        def on_start(self, _: object) -> None:
+            if self.due:
+                self.due = False
+                say("Compiling for this machine, which later runs will not need to do ...")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
+def _printable(text: str) -> str:
+    """Disarm control characters, so that a file's text cannot steer the terminal."""
+    return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f]", " ", text)

@@ -1,0 +1,139 @@
+"""`paretoid select`: its options."""
+
+from typing import Annotated
+
+from paretoid.cli import options as shared
+from paretoid.cli.options import ARCHIVE, SEARCH, WRITE, given, numbers, option
+
+_PICKS = "Picks"
+_METHODS = (
+    "auto, kmeans, kmedoids, greedy, greedy-removal, ward, weighted, single, complete, farthest."
+)
+
+
+def select(
+    file: shared.File,
+    k: Annotated[int | None, option(_PICKS, "How many rows to pick.", "-k", metavar="N")] = None,
+    max_error: Annotated[
+        float | None,
+        option(_PICKS, "In place of -k: leave every candidate this near a pick.", metavar="X"),
+    ] = None,
+    include: Annotated[
+        str | None, option(_PICKS, "Rows that must be picked, from 0.", metavar="ROWS")
+    ] = None,
+    keep_extremes: Annotated[
+        bool, option(_PICKS, "Pick the best row of each objective.", "--keep-extremes")
+    ] = False,
+    by: Annotated[
+        str | None,
+        option(_PICKS, "Pick for each group. 'run' splits at empty lines.", metavar="COLUMN"),
+    ] = None,
+    zoom: Annotated[
+        int | None,
+        option(_PICKS, "Select again among what this pick, from 1, stands for.", metavar="PICK"),
+    ] = None,
+    weights: Annotated[
+        str | None,
+        option(_PICKS, "Find one compromise. Without -k it is the result.", metavar="NUMBERS"),
+    ] = None,
+    curve: Annotated[
+        bool, option(_PICKS, "Give the indicator for 1 to k picks, to help choose k.", "--curve")
+    ] = False,
+    objectives: shared.Objectives = None,
+    maximise: shared.Maximise = None,
+    scale: shared.Scale = "auto",
+    pareto_filter: shared.ParetoFilter = True,
+    feasible: shared.Feasible = None,
+    constraints: shared.Constraints = None,
+    tolerance: Annotated[
+        float | None, option(ARCHIVE, "How far above 0 a constraint may be.", metavar="X")
+    ] = None,
+    where: shared.Where = None,
+    method: Annotated[str | None, option(SEARCH, _METHODS, metavar="NAME")] = None,
+    indicator: Annotated[
+        str, option(SEARCH, "igd, igd+ (favours knees) or hypervolume.", metavar="NAME")
+    ] = "igd",
+    ref: Annotated[
+        str | None, option(SEARCH, "The hypervolume's reference point.", metavar="NUMBERS")
+    ] = None,
+    effort: Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")] = None,
+    representative: Annotated[
+        str | None, option(SEARCH, "medoid or centroid, for clustering methods.", metavar="NAME")
+    ] = None,
+    random_state: shared.RandomState = 0,
+    n_jobs: shared.Jobs = None,
+    progress: shared.Progress = None,
+    output: shared.Output = None,
+    details: Annotated[
+        bool, option(WRITE, "Add each pick's count of candidates and their ranges.", "--details")
+    ] = False,
+    as_json: shared.Json = False,
+    plot: shared.Plot = None,
+    report: shared.Report = None,
+    sheet: shared.Sheet = None,
+    header: shared.Header = None,
+    separator: shared.Separator = None,
+    decimal: shared.Decimal = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Pick k rows that represent the trade-offs in an archive.
+
+    Example: paretoid select designs.csv -k 10 --objectives cost,range --maximise range
+    """
+    if k is None and (curve or (max_error is None and weights is None)):
+        raise ValueError(
+            "say how many rows to pick with -k" + ", or give --max-error" * (not curve)
+        )
+    if curve:
+        _refuse_with_curve(
+            max_error=max_error, zoom=zoom, weights=weights, details=details or None, report=report
+        )
+
+    from paretoid.cli import picks
+    from paretoid.cli.archive import archive, groups, naming_cells
+    from paretoid.cli.destinations import Destinations
+    from paretoid.cli.screen import compile_notice, wants_progress
+    from paretoid.cli.source import opened
+
+    to = Destinations(file, output, as_json, plot, report)
+    with (
+        opened(file, sheet, header, separator, decimal, encoding) as table,
+        naming_cells(table),
+        compile_notice(),
+    ):
+        frame, keywords = archive(
+            table,
+            objectives=objectives,
+            maximise=maximise,
+            scale=scale,
+            pareto_filter=pareto_filter,
+            feasible=feasible,
+            constraints=constraints,
+            where=where,
+        )
+        keywords |= given(
+            max_error=max_error,
+            include=include and numbers("--include", include, int),
+            keep_extremes=keep_extremes or None,
+            tolerance=tolerance,
+            method=method,
+            indicator=indicator,
+            ref=ref and numbers("--ref", ref),
+            effort=effort,
+            representative=representative,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            progress=wants_progress(progress, long=len(frame) > 100_000),
+        )
+        if by is not None:
+            keywords["by"] = groups(table, frame, by)
+        if curve and k is not None:
+            picks.send_curve(table, frame, k, keywords, to)
+        else:
+            importance = None if weights is None else numbers("--weights", weights)
+            picks.send_picks(table, frame, k, keywords, to, zoom, importance, details=details)
+
+
+def _refuse_with_curve(**options: object) -> None:
+    for name in given(**options):
+        raise ValueError(f"--curve picks no rows, so --{name.replace('_', '-')} does not apply")

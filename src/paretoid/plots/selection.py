@@ -1,0 +1,150 @@
+"""Pictures of a selection: the picks over their archive, the choice of k, and of a method."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from paretoid.arrays import Floats, Ints
+from paretoid.plots import style
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, RULE, colour
+from paretoid.plots.views import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from paretoid.selection import Selection
+
+_MOST_POINTS, _MOST_LINES = 20_000, 1_500
+
+
+def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
+    """Draw the picks, numbered from 1, over the candidates.
+
+    Up to three objectives get a scatter plot, and more get parallel coordinates. On flat axes of
+    your own, a third objective is the colour. A large archive is drawn as a sample, and says so.
+    """
+    candidates = np.flatnonzero(picks.labels >= 0)
+    axes = objective_axes(picks)
+    parallel = len(axes) > 3
+    shown = sampled(candidates, _MOST_LINES if parallel else _MOST_POINTS, picks.labels)
+    tints, groups = pick_tints(picks)
+    if parallel:
+        ax = style.canvas(ax, width=min(max(7.2, 1.25 * len(axes)), 20))
+        _parallel(ax, axes, picks.values[shown], picks.values[picks.indices], tints)
+    else:
+        ax = style.canvas(ax, projection="3d" if len(axes) == 3 else None)
+        _scatter(ax, axes, picks.values[shown], picks.values[picks.indices], tints)
+    if 1 < len(groups) <= len(COLOURS):
+        keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
+        legend = ax.legend(keys, groups, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        for text in legend.get_texts():
+            text.set(color=INK, fontsize=9, **style.PLAIN)
+    note = "Grey: the candidates"
+    if len(shown) < len(candidates):
+        note = f"Grey: a sample of {len(shown):,} candidates"
+    k = len(picks.indices)
+    style.caption(ax, f"{k:,} pick{'s' * (k > 1)} from {len(candidates):,} candidates", note)
+    return ax
+
+
+def plot_curve(curve: Floats, indicator: str = "igd", ax: Axes | None = None) -> Axes:
+    """Draw the result of `indicator_curve`: the indicator against the number of picks."""
+    ax = style.canvas(ax)
+    marker = "o" if len(curve) <= 50 else ""
+    ax.plot(range(1, len(curve) + 1), curve, color=colour(0), marker=marker, mec="white", lw=2)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set_ylim(bottom=0)
+    name = "hypervolume" if indicator == "hypervolume" else indicator.upper()
+    hint = "higher is better →" if indicator == "hypervolume" else "← lower is better"
+    style.name_axes(ax, ["number of picks, k", f"{name}    ({hint})"])
+    style.caption(ax, "How many picks?", "Where the curve flattens, more picks add little")
+    return ax
+
+
+def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
+    """Draw the columns `igd` against `seconds`, with a point for each method in the index."""
+    ax = style.canvas(ax)
+    seconds, igd = scores["seconds"].to_numpy(), scores["igd"].to_numpy()
+    beaten = ((seconds[:, None] > seconds) & (igd[:, None] >= igd)).any(axis=1)
+    tints = np.where(beaten, ARCHIVE, colour(0))
+    ax.scatter(seconds, igd, s=70, c=tints, edgecolors="white", zorder=3)
+    ax.set_xscale("log")
+    ax.margins(0.15, 0.12)
+    ax.xaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5) if seconds.max() < 100 * seconds.min() else (1,)),
+        major_formatter=FuncFormatter(lambda value, _: f"{value:g}"),
+        minor_formatter=NullFormatter(),
+    )
+    ax.tick_params(which="minor", length=0)
+    style.label_points(ax, np.column_stack([seconds, igd]), list(map(str, scores.index)))
+    style.name_axes(ax, ["seconds    (← lower is better)", "mean IGD    (← lower is better)"])
+    style.caption(ax, "Quality against time", "Blue: no method is both better and quicker")
+    return ax
+
+
+def _scatter(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints) -> None:
+    numbered = len(picked) <= MOST_NUMBERED
+    alpha = float(np.clip(12 / np.sqrt(len(archive)), 0.12, 0.7))
+    faint: dict[str, Any] = {"s": 12, "c": ARCHIVE, "alpha": alpha, "lw": 0, "rasterized": True}
+    bold: dict[str, Any] = {"s": 230 if numbered else 30, "edgecolors": "white", "zorder": 4}
+    bold |= {"c": [colour(tint) for tint in tints], "lw": 1.2 if numbered else 0.6}
+    if len(axes) == 1:
+        archive, picked = (np.column_stack([rows, 0 * rows]) for rows in (archive, picked))
+        ax.set_yticks([])
+    if ax.name == "3d":
+        _tilt(ax, axes)
+        bold["depthshade"] = faint["depthshade"] = False
+    elif len(axes) == 3:
+        bold |= {"c": picked[:, 2], "cmap": "cividis", "vmin": axes[2].low, "vmax": axes[2].high}
+        axes, third = axes[:2], axes[2]
+        archive, picked = archive[:, :2], picked[:, :2]
+    ax.scatter(*archive.T, **faint)
+    dots = ax.scatter(*picked.T, **bold)
+    if "cmap" in bold:
+        bar = ax.figure.colorbar(dots, ax=ax)
+        bar.set_label(f"{third.name}    ({third.hint})", color=INK, **style.PLAIN)
+    style.objective_axes(ax, axes)
+    if numbered:
+        _number(ax, picked, outlined="cmap" in bold)
+
+
+def _tilt(ax: Any, axes: list[Axis]) -> None:
+    """Look at the front's face, from the side of the worst values."""
+    x, y = (-1 if axis.maximise else 1 for axis in axes[:2])
+    ax.view_init(elev=24, azim=np.degrees(np.arctan2(y, x)) - 10)
+    ax.set_box_aspect((4, 4, 3), zoom=0.92)
+    ax.computed_zorder = False
+    for axis in ax.xaxis, ax.yaxis, ax.zaxis:
+        axis.set_pane_color("#F7F8FA")
+        axis.line.set_color(ARCHIVE)
+        axis.set_major_locator(MaxNLocator(5))
+    ax.tick_params(pad=1, labelsize=8, grid_color=RULE)
+
+
+def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints) -> None:
+    style.parallel_axes(ax, axes)
+    alpha = float(np.clip(4 / np.sqrt(len(archive)), 0.08, 0.5))
+    style.parallel_lines(ax, axes, archive, color=ARCHIVE, alpha=alpha, lw=0.6, rasterized=True)
+    numbered = len(picked) <= MOST_NUMBERED
+    colours = [colour(tint) for tint in tints]
+    width = 2 if numbered else 0.7
+    heights = style.parallel_lines(ax, axes, picked, colors=colours, lw=width, zorder=4)
+    if numbered:  # in a column to the right, in the order of the lines' ends
+        last, ends = len(axes) - 1, heights[:, -1]
+        spread = (np.argsort(np.argsort(ends)) + 0.5) / len(ends)
+        places = np.column_stack([np.full(len(ends), last + 0.05 * len(axes)), spread])
+        for end, (x, y), tint in zip(ends, places, colours, strict=True):
+            ax.plot([last, x], [end, y], color=tint, lw=0.8, ls=":")
+        ax.scatter(*places.T, s=min(230, 3600 / len(ends)), c=colours, ec="white", zorder=4)
+        ax.set_xlim(right=last + 0.07 * len(axes))
+        _number(ax, places)
+
+
+def _number(ax: Axes, places: Floats, *, outlined: bool = False) -> None:
+    look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 8, "weight": "bold"}
+    look |= {"color": INK, "path_effects": style.HALO} if outlined else {"color": "white"}
+    for number, place in enumerate(places, 1):
+        ax.text(*place, s=str(number), zorder=7, **look)

@@ -1,0 +1,144 @@
+"""What of a result is drawn, and where: shared by the pictures and the web reports."""
+
+import re
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from paretoid.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from paretoid.selection import Selection
+
+MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing apart
+
+
+class Axis(NamedTuple):
+    """An objective's axis. It is linear, unless a far tail would flatten everything else."""
+
+    name: str
+    maximise: bool
+    low: float
+    high: float
+    bend: float | None  # how far from the best value the axis turns logarithmic
+
+    @classmethod
+    def over(cls, name: str, values: Floats, *, maximise: bool = False) -> Self:
+        """Return the axis that spans `values`."""
+        low, high = float(values.min()), float(values.max())
+        if low == high:
+            low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+        bulk = float(np.percentile(high - values if maximise else values - low, 95))
+        label = f"objective {name}" if re.fullmatch(r"\d{1,3}", name) else name
+        return cls(label, maximise, low, high, bulk / 2 if 0 < 20 * bulk < high - low else None)
+
+    @property
+    def best(self) -> float:
+        return self.high if self.maximise else self.low
+
+    @property
+    def hint(self) -> str:
+        direction = "higher is better →" if self.maximise else "← lower is better"
+        return direction + (", tail compressed" if self.bend else "")
+
+    def forward(self, values: Any) -> Any:
+        return np.arcsinh((values - self.best) / self.bend) if self.bend else values
+
+    def inverse(self, places: Any) -> Any:
+        return np.sinh(places) * self.bend + self.best if self.bend else places
+
+    def place(self, values: Any) -> Any:
+        """Map values to 0 at the low end and 1 at the high end."""
+        low, high = self.forward(self.low), self.forward(self.high)
+        return (self.forward(values) - low) / (high - low)
+
+    def ticks(self) -> tuple[list[float], list[str]]:
+        """Return round values along the axis, and their labels."""
+        from matplotlib.ticker import MaxNLocator
+
+        if self.bend:
+            even = self.inverse(np.linspace(self.forward(self.low), self.forward(self.high), 11))
+            steps = np.floor(np.log10(np.abs(even[1::2] - self.best)))
+            values = [round(v, -int(step)) for v, step in zip(even[1::2], steps, strict=True)]
+        else:
+            values = list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
+        values = sorted({float(value) for value in values if self.low <= value <= self.high})
+        return values, [_spell(value) for value in values]
+
+
+def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
+    """Return about `most` of `rows` at random, in order. Every label keeps a few of its rows."""
+    if len(rows) <= most:
+        return rows
+    chance = np.full(len(rows), most / len(rows))
+    if labels is not None:
+        sizes = np.bincount(labels[rows])
+        few = min(20, most / 4 / len(sizes))
+        chance = np.maximum(chance, few / sizes[labels[rows]])
+    return rows[np.random.default_rng(0).random(len(rows)) < chance]
+
+
+def objective_axes(picks: "Selection") -> list[Axis]:
+    """Return an axis for each objective, spanning the candidates."""
+    candidates = picks.labels >= 0
+    candidates[picks.indices] = True
+    return [
+        Axis.over(name, picks.values[candidates, j], maximise=bool(picks.maximise[j]))
+        for j, name in enumerate(picks.objectives)
+    ]
+
+
+def pick_tints(picks: "Selection") -> tuple[Ints, list[str]]:
+    """Return each pick's place in the palette, and the groups' names if the colours show groups."""
+    if picks.groups is None:
+        k = len(picks.indices)
+        return np.arange(k) * (k <= MOST_NUMBERED), []
+    names = list(dict.fromkeys(map(str, picks.groups)))
+    return np.array([names.index(str(group)) for group in picks.groups]), names
+
+
+def require_fitted(model: Any) -> None:
+    if not hasattr(model, "labels_"):
+        raise ValueError(f"this {type(model).__name__} is not fitted yet: call fit first")
+
+
+def features(X: ArrayLike, rows: int) -> tuple[Floats, list[str]]:
+    """Return the rows that a clustering was fitted on, and their columns' names."""
+    points = np.asarray(X, dtype=float)
+    if points.ndim != 2 or len(points) != rows:
+        raise ValueError(f"X must be the {rows} rows that were clustered, got shape {points.shape}")
+    names = getattr(X, "columns", range(points.shape[1]))
+    return points, [name if isinstance(name, str) else f"feature {name}" for name in names]
+
+
+def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:
+    """Return two coordinates for each row, and their names.
+
+    More than two features are standardised and shown by their principal components.
+    """
+    if len(names) == 1:
+        return np.column_stack([points, labels]), [*names, "cluster"]
+    if len(names) == 2:
+        return points, names
+    centred = points - points.mean(axis=0)
+    centred /= np.where(centred.any(axis=0), np.abs(centred).max(axis=0), 1)
+    centred /= np.where(centred.any(axis=0), centred.std(axis=0), 1)
+    _, lengths, directions = np.linalg.svd(centred[:: len(centred) // 1000 + 1], False)
+    shares = np.append(lengths**2 / (np.sum(lengths**2) or 1), 0)
+    titles = [f"principal component {j + 1} ({shares[j]:.0%} of the variance)" for j in (0, 1)]
+    return centred @ directions[[0, min(1, len(directions) - 1)]].T, titles
+
+
+def certainty(memberships: Floats) -> Floats:
+    """Return 0 for a row that is shared equally, up to 1 for a row wholly in one cluster."""
+    k = memberships.shape[1]
+    scaled: Floats = (k * memberships.max(axis=1) - 1) / (k - 1) if k > 1 else memberships[:, 0]
+    return scaled.clip(0, 1)
+
+
+def _spell(value: float) -> str:
+    if value == 0 or 1e-4 <= abs(value) < 1e7:
+        return f"{value + 0:,.10g}".replace("-", "−")
+    mantissa, exponent = f"{value:.9e}".split("e")
+    return f"{float(mantissa):.10g}e{int(exponent)}".replace("-", "−")

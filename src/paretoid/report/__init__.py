@@ -1,0 +1,6 @@
+"""Self-contained web pages of results, and their display in notebooks."""
+
+from paretoid.report.clustering import clustering_page
+from paretoid.report.selection import selection_card, selection_page
+
+__all__ = ["clustering_page", "selection_card", "selection_page"]

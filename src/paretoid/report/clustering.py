@@ -1,0 +1,74 @@
+"""The web report of a clustering."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+
+from paretoid.arrays import Ints
+from paretoid.plots.views import certainty, features, plane, require_fitted, sampled
+from paretoid.report.pages import page, rounded
+
+_MOST_ROWS, _MOST_FEATURES, _MOST_SOLUTIONS = 4_000, 30, 60
+_DECODED_CELLS = (
+    50_000_000  # each solution shown is decoded for every row, so large fits show fewer
+)
+
+
+def clustering_page(model: Any, X: ArrayLike, path: str | Path | None = None) -> str:
+    """Return a page of a fitted model's front beside its rows X, and write it to `path` if given.
+
+    The page works offline and is under 10 MB.
+    """
+    require_fitted(model)
+    points, names = features(X, len(model.labels_))
+    shown = sampled(np.arange(len(points)), _MOST_ROWS, model.labels_)
+    labels, front = model.labels_[shown], model.front_
+    count = int(np.clip(_DECODED_CELLS // model.memberships_.size, 4, _MOST_SOLUTIONS))
+    along = np.argsort(front.objectives[:, 0], kind="stable")
+    spread = along[np.linspace(0, len(along) - 1, min(count, len(along)), dtype=int)]
+    solutions = np.union1d(spread, [model.solution_])
+
+    def solution(i: int) -> dict[str, Any]:
+        chosen = i == model.solution_
+        memberships = model.memberships_ if chosen else front.memberships(i)
+        own, k = memberships.argmax(axis=1), memberships.shape[1]
+        return {
+            "number": i,
+            "scores": front.objectives[i],
+            "sizes": np.bincount(own, minlength=k),
+            "tints": np.arange(k) if chosen else _matching(own[shown], k, labels),
+            "labels": own[shown],
+            "certainty": (certainty(memberships[shown]) * 100).round().astype(int),
+        }
+
+    places, titles = plane(points[shown], names, labels)
+    views = dict(zip(titles, places.T, strict=True))
+    views |= dict(zip(names[:_MOST_FEATURES], points[shown].T, strict=False))
+    notes = []
+    if len(shown) < len(points):
+        notes.append(
+            f"The page holds a random sample of {len(shown):,} of the {len(points):,} rows. "
+            "The sizes are of them all."
+        )
+    if len(solutions) < len(front):
+        notes.append(f"It shows {len(solutions)} of the front's {len(front)} solutions.")
+    data = {
+        "views": [{"name": name, "values": rounded(values)} for name, values in views.items()],
+        "positions": shown,
+        "distances": front.distances,
+        "solutions": [solution(i) for i in solutions.tolist()],
+        "chosen": np.searchsorted(solutions, model.solution_),
+    }
+    k = model.n_clusters_
+    title = f"{k} cluster{'s' * (k > 1)} in {len(points):,} rows"
+    return page("clustering.html", data, path, title=title, reason=model.reason_, notes=notes)
+
+
+def _matching(labels: Ints, k: int, chosen: Ints) -> Ints:
+    """Give each cluster the colour of the chosen answer's cluster that it most overlaps."""
+    overlap = np.zeros((k, max(k, chosen.max() + 1)))
+    np.add.at(overlap, (labels, chosen), 1)
+    return linear_sum_assignment(overlap, maximize=True)[1]

@@ -1,0 +1,116 @@
+"""The web report of a selection, and its card in a notebook."""
+
+import base64
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from paretoid.plots.views import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.report.pages import DATA_BYTES, page, render, rounded, to_json
+from paretoid.tables import as_text
+
+if TYPE_CHECKING:
+    from paretoid.selection import Selection
+
+_MOST_CANDIDATES, _MOST_PICKS, _MOST_IN_CARD = 3_000, 2_000, 30
+_BYTES_PER_VALUE = 32  # a number and its place on the axis
+_BYTES_PER_ESCAPE = 5  # more, for each of <>&' in a script
+
+
+def selection_page(
+    picks: "Selection",
+    path: str | Path | None = None,
+    *,
+    rows: pd.DataFrame | None = None,
+    source: str = "",
+) -> str:
+    """Return a page that works offline and is under 10 MB, and write it to `path` if given.
+
+    Args:
+        picks: The result of `select`.
+        path: An .html file.
+        rows: The cells to show for each pick, in place of `picks.rows`.
+        source: The file that the archive came from.
+    """
+    axes, (tints, groups) = objective_axes(picks), pick_tints(picks)
+    cells = as_text(_frame(picks.rows) if rows is None else rows).iloc[:_MOST_PICKS]
+    listed = cells.to_numpy().tolist()
+    sizes = [_size(row) + 3 * _BYTES_PER_VALUE * len(axes) for row in listed]
+    k = int(np.searchsorted(np.cumsum(sizes), DATA_BYTES / 2))
+    candidates = np.flatnonzero(picks.labels >= 0)
+    room = DATA_BYTES // 3 // (_BYTES_PER_VALUE * len(axes))
+    shown = sampled(candidates, min(_MOST_CANDIDATES, room), picks.labels)
+    drawn = np.concatenate([picks.indices[:k], shown[~np.isin(shown, picks.indices[:k])]])
+
+    notes = []
+    if len(shown) < len(candidates):
+        notes.append(
+            f"The page holds a random sample of {len(drawn):,} of the {len(candidates):,} "
+            "candidates. Each pick's count and ranges are of them all."
+        )
+    if k < len(picks):
+        notes.append(f"It lists only the first {k:,} of the {len(picks):,} picks.")
+    data = {
+        "axes": [_axis(axis, picks.values[drawn, j]) for j, axis in enumerate(axes)],
+        "positions": drawn,
+        "labels": picks.labels[drawn],
+        "columns": list(cells.columns),
+        "objectives": picks.objectives,
+        "rows": listed[:k],
+        "tints": tints[:k],
+        "counts": picks.counts[:k],
+        "ranges": picks.ranges[:k],
+        "numbered": len(picks) <= MOST_NUMBERED,
+    }
+    return page(
+        "selection.html",
+        data,
+        path,
+        title=f"{len(picks):,} pick{'s' * (len(picks) > 1)} from {len(candidates):,} candidates",
+        source=Path(source).name,
+        axes=axes,
+        groups=groups[:30],
+        notes=notes,
+        summary=picks.summary(),
+    )
+
+
+def selection_card(picks: "Selection") -> str:
+    """Return the picture, the picks and the summary as HTML with no script, for a notebook."""
+    from paretoid.plots import save
+
+    picture = io.BytesIO()
+    save(picks.plot(), picture, dpi=110)
+    rows = _frame(picks.rows).iloc[:_MOST_IN_CARD]
+    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1)).rename_axis(columns="pick")
+    rows.insert(0, "stands for", picks.counts[: len(rows)], allow_duplicates=True)
+    return render(
+        "card.html",
+        picture=base64.b64encode(picture.getvalue()).decode(),
+        table=rows.to_html(max_cols=20, border=0),
+        more=len(picks) - len(rows),
+        summary=picks.summary(),
+    )
+
+
+def _frame(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows.to_pandas() if hasattr(rows, "to_pandas") else rows)
+
+
+def _size(row: list[str]) -> int:
+    text = to_json(row)
+    return len(text) + _BYTES_PER_ESCAPE * sum(map(text.count, "<>&'"))
+
+
+def _axis(axis: Axis, values: Any) -> dict[str, Any]:
+    ticks, labels = axis.ticks()
+    return axis._asdict() | {
+        "hint": axis.hint,
+        "ticks": axis.place(np.array(ticks)),
+        "tickLabels": labels,
+        "values": rounded(values, 14 if axis.bend else 8),
+        "places": axis.place(values).round(5),
+    }
