@@ -9,11 +9,12 @@ import typer
 
 from paretoid import __version__
 from paretoid.cli.cluster import cluster
+from paretoid.cli.compare import compare
 from paretoid.cli.screen import say
 from paretoid.cli.select import select
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for command in select, cluster:
+for command in select, cluster, compare:
     app.command()(command)
 
 

@@ -60,7 +60,7 @@ def plot_front(model: Any, ax: Axes | None = None) -> Axes:
     if len(axes) == 2:
         ax.scatter(*scores.T, s=45, c=colour(0), alpha=0.75, edgecolors="white")
         ax.scatter(*scores[chosen].T, s=330, c=colour(1), marker="*", edgecolors="white")
-        style.objective_axes(ax, axes)
+        style.scale_axes(ax, axes)
     else:
         style.parallel_axes(ax, axes)
         style.parallel_lines(ax, axes, scores, color=colour(0), alpha=0.45, lw=1.2)

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
-from paretoid.plots.palette import ARCHIVE, COLOURS, INK, RULE, colour
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
 from paretoid.plots.views import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
 
 if TYPE_CHECKING:
@@ -31,20 +32,26 @@ def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
     parallel = len(axes) > 3
     shown = sampled(candidates, _MOST_LINES if parallel else _MOST_POINTS, picks.labels)
     tints, groups = pick_tints(picks)
+    note = "Grey: the candidates." if parallel else "Dots: what each pick stands for."
     if parallel:
         ax = style.canvas(ax, width=min(max(7.2, 1.25 * len(axes)), 20))
         _parallel(ax, axes, picks.values[shown], picks.values[picks.indices], tints)
     else:
         ax = style.canvas(ax, projection="3d" if len(axes) == 3 else None)
-        _scatter(ax, axes, picks.values[shown], picks.values[picks.indices], tints)
+        if len(axes) == 2 and len(candidates) < len(picks.labels):
+            others = picks.values[sampled(np.flatnonzero(picks.labels < 0), _MOST_POINTS)]
+            ax.scatter(*others.T, s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True)
+            note += " Grey: the other rows in that range."
+        _scatter(
+            ax, axes, picks.values[shown], picks.values[picks.indices], tints, picks.labels[shown]
+        )
     if 1 < len(groups) <= len(COLOURS):
         keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
         legend = ax.legend(keys, groups, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
         for text in legend.get_texts():
             text.set(color=INK, fontsize=9, **style.PLAIN)
-    note = "Grey: the candidates"
     if len(shown) < len(candidates):
-        note = f"Grey: a sample of {len(shown):,} candidates"
+        note += f" A sample of {len(shown):,} is drawn."
     k = len(picks.indices)
     style.caption(ax, f"{k:,} pick{'s' * (k > 1)} from {len(candidates):,} candidates", note)
     return ax
@@ -72,6 +79,11 @@ def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     tints = np.where(beaten, ARCHIVE, colour(0))
     ax.scatter(seconds, igd, s=70, c=tints, edgecolors="white", zorder=3)
     ax.set_xscale("log")
+    axis = Axis.over("mean IGD", igd)
+    if 0 < 5 * (usual := float(np.median(igd)) - axis.low) < axis.high - axis.low:
+        axis = axis._replace(bend=usual)  # or one poor method would flatten the rest
+        ax.set_yscale("function", functions=(axis.forward, axis.inverse))
+        ax.set_yticks(*axis.ticks())
     ax.margins(0.15, 0.12)
     ax.xaxis.set(
         major_locator=LogLocator(subs=(1, 2, 5) if seconds.max() < 100 * seconds.min() else (1,)),
@@ -80,15 +92,18 @@ def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     )
     ax.tick_params(which="minor", length=0)
     style.label_points(ax, np.column_stack([seconds, igd]), list(map(str, scores.index)))
-    style.name_axes(ax, ["seconds    (← lower is better)", "mean IGD    (← lower is better)"])
+    style.name_axes(ax, ["seconds    (← lower is better)", f"mean IGD    ({axis.hint})"])
     style.caption(ax, "Quality against time", "Blue: no method is both better and quicker")
     return ax
 
 
-def _scatter(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints) -> None:
+def _scatter(
+    ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints, labels: Ints
+) -> None:
     numbered = len(picked) <= MOST_NUMBERED
-    alpha = float(np.clip(12 / np.sqrt(len(archive)), 0.12, 0.7))
-    faint: dict[str, Any] = {"s": 12, "c": ARCHIVE, "alpha": alpha, "lw": 0, "rasterized": True}
+    alpha = float(np.clip(8 / np.sqrt(len(archive)), 0.06, 0.55))
+    faint: dict[str, Any] = {"s": 14, "alpha": alpha, "lw": 0, "rasterized": True}
+    faint["c"] = to_rgba_array(COLOURS)[tints[labels] % len(COLOURS)] if tints.any() else ARCHIVE
     bold: dict[str, Any] = {"s": 230 if numbered else 30, "edgecolors": "white", "zorder": 4}
     bold |= {"c": [colour(tint) for tint in tints], "lw": 1.2 if numbered else 0.6}
     if len(axes) == 1:
@@ -99,14 +114,14 @@ def _scatter(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints:
         bold["depthshade"] = faint["depthshade"] = False
     elif len(axes) == 3:
         bold |= {"c": picked[:, 2], "cmap": "cividis", "vmin": axes[2].low, "vmax": axes[2].high}
-        axes, third = axes[:2], axes[2]
+        axes, third, faint["c"] = axes[:2], axes[2], ARCHIVE
         archive, picked = archive[:, :2], picked[:, :2]
     ax.scatter(*archive.T, **faint)
     dots = ax.scatter(*picked.T, **bold)
     if "cmap" in bold:
         bar = ax.figure.colorbar(dots, ax=ax)
         bar.set_label(f"{third.name}    ({third.hint})", color=INK, **style.PLAIN)
-    style.objective_axes(ax, axes)
+    style.scale_axes(ax, axes)
     if numbered:
         _number(ax, picked, outlined="cmap" in bold)
 
@@ -115,13 +130,13 @@ def _tilt(ax: Any, axes: list[Axis]) -> None:
     """Look at the front's face, from the side of the worst values."""
     x, y = (-1 if axis.maximise else 1 for axis in axes[:2])
     ax.view_init(elev=24, azim=np.degrees(np.arctan2(y, x)) - 10)
-    ax.set_box_aspect((4, 4, 3), zoom=0.92)
+    ax.set_box_aspect((4, 4, 3.4), zoom=0.97)
     ax.computed_zorder = False
     for axis in ax.xaxis, ax.yaxis, ax.zaxis:
         axis.set_pane_color("#F7F8FA")
         axis.line.set_color(ARCHIVE)
         axis.set_major_locator(MaxNLocator(5))
-    ax.tick_params(pad=1, labelsize=8, grid_color=RULE)
+    ax.tick_params(pad=1, labelsize=8)
 
 
 def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints) -> None:

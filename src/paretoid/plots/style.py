@@ -24,7 +24,10 @@ def canvas(ax: Axes | None, *, width: float = 7.2, projection: str | None = None
     if ax is None:
         import matplotlib.pyplot as plt
 
-        ax = plt.figure(figsize=(width, 5), layout="constrained").add_subplot(projection=projection)
+        figure = plt.figure(figsize=(width, 6 if projection else 5))
+        figure.set_layout_engine("constrained", w_pad=0.15, h_pad=0.15)
+        with plt.rc_context({"grid.color": RULE}):  # 3-D axes take it only when they are made
+            ax = figure.add_subplot(projection=projection)
     ax.tick_params(colors=MUTED, labelsize=9, length=0, pad=5)
     if ax.name != "3d":
         ax.spines[:].set_visible(False)
@@ -46,7 +49,7 @@ def name_axes(ax: Axes, names: Sequence[str]) -> None:
         getattr(ax, f"set_{letter}label")(name, color=INK, fontsize=10, labelpad=8, **PLAIN)
 
 
-def objective_axes(ax: Axes, axes: Sequence[Axis]) -> None:
+def scale_axes(ax: Axes, axes: Sequence[Axis]) -> None:
     """Name and scale the x, y and z axes, in the objectives' own units."""
     gap = "\n" if ax.name == "3d" else "    "
     hints = [

@@ -62,7 +62,7 @@ class Axis(NamedTuple):
             steps = np.floor(np.log10(np.abs(even[1::2] - self.best)))
             values = [round(v, -int(step)) for v, step in zip(even[1::2], steps, strict=True)]
         else:
-            values = list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
+            values = list(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(self.low, self.high))
         values = sorted({float(value) for value in values if self.low <= value <= self.high})
         return values, [_spell(value) for value in values]
 
@@ -126,19 +126,20 @@ def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[
     centred /= np.where(centred.any(axis=0), centred.std(axis=0), 1)
     _, lengths, directions = np.linalg.svd(centred[:: len(centred) // 1000 + 1], False)
     shares = np.append(lengths**2 / (np.sum(lengths**2) or 1), 0)
-    titles = [f"principal component {j + 1} ({shares[j]:.0%} of the variance)" for j in (0, 1)]
+    titles = [f"component {j + 1} ({shares[j]:.0%} of the variance)" for j in (0, 1)]
     return centred @ directions[[0, min(1, len(directions) - 1)]].T, titles
 
 
 def certainty(memberships: Floats) -> Floats:
-    """Return 0 for a row that is shared equally, up to 1 for a row wholly in one cluster."""
-    k = memberships.shape[1]
-    scaled: Floats = (k * memberships.max(axis=1) - 1) / (k - 1) if k > 1 else memberships[:, 0]
-    return scaled.clip(0, 1)
+    """Return the lead of each row's largest membership over its second: 0 for a tie, up to 1."""
+    ordered = np.sort(np.pad(memberships, ((0, 0), (1, 0))), axis=1)
+    lead: Floats = (ordered[:, -1] - ordered[:, -2]).clip(0, 1)
+    return lead
 
 
 def _spell(value: float) -> str:
-    if value == 0 or 1e-4 <= abs(value) < 1e7:
-        return f"{value + 0:,.10g}".replace("-", "−")
-    mantissa, exponent = f"{value:.9e}".split("e")
-    return f"{float(mantissa):.10g}e{int(exponent)}".replace("-", "−")
+    if 1e6 <= abs(value) < 1e12:
+        text = f"{value / 1e6:.10g}M" if abs(value) < 1e9 else f"{value / 1e9:.10g}G"
+    else:
+        text = f"{value + 0:,.12g}".replace("e-0", "e-").replace("e+", "e")
+    return text.replace("-", "−")

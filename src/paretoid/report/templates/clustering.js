@@ -49,7 +49,7 @@ function drawRows() {
   $("showing").textContent = `${title(showing)}: ${sizes.length} cluster${sizes.length > 1 ? "s" : ""}`;
   $("sizes").replaceChildren(
     ...sizes.map((size, label) =>
-      element("li", {}, dot(label), element("b", {}, label), ` ${whole(size)} rows`),
+      element("li", {}, dot(label), element("b", {}, `Cluster ${label}`), ` ${whole(size)} rows`),
     ),
   );
   const scale = (view) => ruled(`<b>${literal(view.name)}</b>`);

@@ -15,7 +15,7 @@ const passes = (point) =>
     return low <= at && at <= high;
   });
 const members = () => points.filter((point) => data.labels[point] === state.pick);
-const strength = (pick) => (!passes(pick) ? 0.1 : [null, pick].includes(state.pick) ? 1 : 0.3);
+const strength = (pick) => (!passes(pick) ? 0.1 : [null, pick].includes(state.pick) ? 1 : 0.45);
 const tooltip = (pick) =>
   [`<b>Pick ${pick + 1}</b>`, ...axes.map((a) => `${literal(a.name)}: ${short(a.values[pick])}`)]
     .slice(0, 16)
@@ -144,13 +144,21 @@ function drawScatter(passing) {
   return draw("scatter", traces, { xaxis: scale(x), yaxis: scale(y) });
 }
 
-function drawDetail() {
-  const { pick } = state;
-  if (pick === null) {
-    const hint = "Click a pick in a plot or in the short list, to see its whole row and its candidates.";
-    $("detail").replaceChildren(element("h2", {}, "No pick is open"), element("p", {}, hint));
-    return;
-  }
+function drawShares() {
+  const most = Math.max(...data.counts);
+  const rows = picks.filter(passes).map((pick) => {
+    const style = `width: ${(100 * data.counts[pick]) / most}%; background: ${pickColour(pick)}`;
+    const cells = [badge(pick), element("div", { style }), whole(data.counts[pick])];
+    return clickable(tableRow("td", cells), false, () => toggle(pick));
+  });
+  const hint = element("small", {}, "Click one to see its whole row and its candidates.");
+  $("detail").replaceChildren(
+    element("h2", {}, "How many each pick stands for", hint),
+    element("div", { className: "scroll" }, element("table", { id: "shares" }, ...rows)),
+  );
+}
+
+function drawDetail(pick) {
   const table = (id, head, rows) =>
     element(
       "div",
@@ -226,7 +234,8 @@ function update(changes) {
   Object.assign(state, changes);
   const passing = points.filter(passes);
   drawTable(passing);
-  drawDetail();
+  if (state.pick === null) drawShares();
+  else drawDetail(state.pick);
   return Promise.all([drawParallel(passing), drawScatter(passing)]);
 }
 

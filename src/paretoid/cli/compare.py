@@ -1,0 +1,90 @@
+"""`paretoid compare`."""
+
+from typing import Annotated, Any
+
+from paretoid.cli import options as shared
+from paretoid.cli.options import given, option
+
+_RUNS = "Comparison"
+
+
+def compare(
+    file: shared.File,
+    k: Annotated[int, option(_RUNS, "How many rows to pick.", "-k", metavar="N")],
+    methods: Annotated[
+        str | None,
+        option(_RUNS, "The rest are tested against the first. Default: all.", metavar="NAMES"),
+    ] = None,
+    runs: Annotated[int, option(_RUNS, "How many seeds.", metavar="N")] = 11,
+    alpha: Annotated[float, option(_RUNS, "The significance level.", metavar="X")] = 0.05,
+    objectives: shared.Objectives = None,
+    maximise: shared.Maximise = None,
+    scale: shared.Scale = "auto",
+    pareto_filter: shared.ParetoFilter = True,
+    feasible: shared.Feasible = None,
+    constraints: shared.Constraints = None,
+    where: shared.Where = None,
+    random_state: shared.RandomState = 0,
+    n_jobs: shared.Jobs = None,
+    progress: shared.Progress = None,
+    output: shared.Output = None,
+    as_json: shared.Json = False,
+    plot: shared.Plot = None,
+    sheet: shared.Sheet = None,
+    header: shared.Header = None,
+    separator: shared.Separator = None,
+    decimal: shared.Decimal = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Run the selection methods on an archive, and give each one's IGD, rank and time.
+
+    Example: paretoid compare front.dat -k 100 --plot methods.png
+    """
+    from paretoid import comparison, select
+    from paretoid.cli.archive import archive, naming_cells
+    from paretoid.cli.destinations import Destinations
+    from paretoid.cli.screen import compile_notice, say, wants_progress
+    from paretoid.cli.source import introduce, opened
+
+    to = Destinations(file, output, as_json, plot)
+    with (
+        opened(file, sheet, header, separator, decimal, encoding) as table,
+        naming_cells(table),
+        compile_notice(),
+    ):
+        frame, keywords = archive(
+            table,
+            objectives=objectives,
+            maximise=maximise,
+            scale=scale,
+            pareto_filter=pareto_filter,
+            feasible=feasible,
+            constraints=constraints,
+            where=where,
+        )
+        summary = select(frame, k, n_jobs=n_jobs, **keywords).summary().splitlines()
+        scores = comparison.compare(
+            frame,
+            k,
+            runs=runs,
+            alpha=alpha,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            progress=wants_progress(progress, long=True),
+            **given(methods=methods and [name.strip() for name in methods.split(",")]),
+            **keywords,
+        )
+    introduce(table)
+    say(*(line for line in summary if not line.startswith(("Method", "Quality"))))
+    say(
+        f"Mean IGD and median seconds of {runs} runs. Wilcoxon rank-sum test against "
+        f"{scores.index[0]} at {alpha:g}: + better, - worse, = no difference shown."
+    )
+
+    def draw() -> Any:
+        from paretoid.plots import plot_comparison
+
+        return plot_comparison(scores)
+
+    rows = scores.reset_index().set_axis([""] * len(scores))
+    to.send(rows, lambda: {"k": k, "runs": runs, "alpha": alpha}, draw)
