@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from paretoid import baselines, datasets, integrations, metrics
     from paretoid.clustering import FMFCMDM, ParetoClustering
     from paretoid.geometry.paths import path_distances
+    from paretoid.comparison import compare
     from paretoid.selection import Selection, indicator_curve, select
 
 __version__ = "0.1.0"
@@ -15,6 +16,7 @@ __all__ = [
     "ParetoClustering",
     "Selection",
     "baselines",
+    "compare",
     "datasets",
     "indicator_curve",
     "integrations",
@@ -28,6 +30,7 @@ _HOMES = {
     "FMFCMDM": "clustering",
     "ParetoClustering": "clustering",
     "path_distances": "geometry.paths",
+    "compare": "comparison",
     "Selection": "selection",
     "indicator_curve": "selection",
     "select": "selection",
