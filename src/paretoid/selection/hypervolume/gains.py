@@ -1,0 +1,75 @@
+"""What each point would add to the hypervolume, kept current as picks come and go."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from paretoid.arrays import Floats
+from paretoid.geometry.blocks import pad
+from paretoid.geometry.lanes import WIDTH, padded
+from paretoid.workers import Workers
+
+_TRUSTED = 1e-8  # a gain this far below the amounts taken from it has lost half its digits
+_WORK_PER_TASK = 4_000_000  # points times pieces
+
+
+class Gains(ABC):
+    """A pick changes the dominated space only in the region that it alone dominates.
+
+    So each gain falls by its point's share of that region when the pick comes, and rises by as
+    much when it goes. A subclass cuts regions into pieces, a column each, and measures the shares.
+    """
+
+    def __init__(self, count: int, workers: Workers) -> None:
+        self.picks: list[int] = []
+        self.values = pad(np.zeros(count), np.float64, -np.inf)  # -inf also marks the picks
+        self._workers = workers
+        self._peak = np.inf  # the largest gain since all were last measured afresh
+
+    def add(self, point: int) -> None:
+        """Make a point the last of the picks."""
+        self._credit(self._claim(point), -1.0)
+        self.picks.append(point)
+        self.values[point] = -np.inf
+
+    def remove(self, point: int) -> None:
+        """Make a pick an ordinary point again."""
+        self.picks.remove(point)
+        self.values[point] = 0
+        self._credit(self._release(point), 1.0)
+
+    def best(self) -> int:
+        """Return the point with the greatest gain. The values hold only after this call."""
+        point = int(self.values.argmax())
+        if self.values[point] < _TRUSTED * self._peak:
+            self.values[self.values > -np.inf] = self._peak = 0
+            self._credit(self._unclaimed(), 1.0)
+            point = int(self.values.argmax())
+        self._peak = max(self._peak, self.values[point])
+        return point
+
+    def _credit(self, pieces: Floats, sign: float) -> None:
+        if count := pieces.shape[1]:
+            # Whole lanes of pieces; one that is all zeros is empty.
+            whole = np.zeros((len(pieces), padded(count)))
+            whole[:, :count] = pieces
+            chunk = _WORK_PER_TASK // whole.size + 1
+            self._workers.run(
+                self._share, whole, sign, total=len(self.values) // WIDTH, chunk=chunk
+            )
+
+    @abstractmethod
+    def _claim(self, point: int) -> Floats:
+        """Return the region that a new pick dominates and the others don't."""
+
+    @abstractmethod
+    def _release(self, point: int) -> Floats:
+        """Return the same for a point that has just ceased to be a pick."""
+
+    @abstractmethod
+    def _unclaimed(self) -> Floats:
+        """Return the region that no pick dominates."""
+
+    @abstractmethod
+    def _share(self, pieces: Floats, sign: float, start: int, stop: int) -> None:
+        """Add to the gains in a range of blocks their shares of `pieces`, times `sign`."""
