@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paretoid.workers import usable_cores
 
-NAMES = ["selection"]
+NAMES = ["selection", "fmfcmdm", "baselines"]
 
 
 def main() -> None:

@@ -54,6 +54,23 @@ def test_objectives_agree_with_dense_matrices(rng, m, p, decimals):
             np.testing.assert_allclose(ratios, expected / 400 / apart, rtol=1e-11)
 
 
+def test_stored_distances_give_the_same_objectives(rng, monkeypatch):
+    X = rng.normal(size=(100, 20))
+    space, medoids = Space(X, Workers(1)), [3, 50, 99]
+    expected = [
+        twins.objective(D / D.max(), space.row_of[medoids]) for D in twins.dense_distances(X)
+    ]
+    for cells in 0, 5000, 10**6:
+        monkeypatch.setattr("paretoid.clustering.fmfcmdm.euclidean_cost._STORED_CELLS", cells)
+        np.testing.assert_allclose(evaluate(space, medoids), expected)
+
+
+def test_seeds_reach_tiny_clusters_beside_a_huge_one(rng):
+    X = np.vstack([[[200, 0], [0, 200]], rng.normal(size=(20_000, 2))])
+    space = Space(X, Workers(1))
+    assert any({0, 1} < set(space.row_of[seed]) for _, seed in seed_medoids(space, 3, 3, 20, rng))
+
+
 def test_objectives_survive_a_fuzzifier_near_one(rng):
     X = rng.normal(size=(30, 2))
     space, medoids, e = Space(X, Workers(1)), np.array([2, 11, 20]), Decimal(1000)

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.estimator import FuzzyClusterer
-from paretoid.clustering.memberships import give_last_bit, memberships
+from paretoid.clustering.memberships import crisp, give_last_bit, memberships
 from paretoid.clustering.weighted import WeightedPoints
 from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.points import distinct_rows
@@ -34,7 +34,7 @@ class CentreClusterer(FuzzyClusterer):
         squared = cdist(self._centres, points, "sqeuclidean").T
         labels = squared.argmin(axis=1)
         if self._m is None:
-            return np.equal.outer(labels, np.arange(len(self._centres))).astype(np.float64)
+            return crisp(labels, len(self._centres))
         return give_last_bit(memberships(squared, self._m), labels)
 
 

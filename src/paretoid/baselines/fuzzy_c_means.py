@@ -73,7 +73,7 @@ class FuzzyCMeans(CentreClusterer):
             if self.init is None:
                 starts = [spread_centres(cloud, k, rng) for _ in range(count)]
             elif count == 1:
-                starts = [_implied_centres(data.placement(rows), self.init, k, m)]
+                starts = [data.placement(_implied_centres(rows, self.init, k, m))]
             else:
                 raise ValueError(f"init gives one start, so n_init must be 1, got {count}")
             best = best_run(cloud, starts, m, workers, *limits)
@@ -121,5 +121,5 @@ def _implied_centres(points: Floats, init: ArrayLike, k: int, m: float) -> Float
     if shares.min() < 0 or not (totals.all() and shares.any(axis=0).all()):
         raise ValueError("init must not be negative, and needs a share in every row and cluster")
     pulls = (shares / totals) ** m
-    centres: Floats = pulls.T @ points / pulls.sum(axis=0)[:, None]
+    centres: Floats = (pulls / pulls.sum(axis=0)).T @ points
     return centres

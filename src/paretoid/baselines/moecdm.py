@@ -15,6 +15,7 @@ from paretoid.clustering.estimator import Clusterer, Problem
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, auto_range, budget
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import ClusterCount
+from paretoid.clustering.memberships import crisp
 from paretoid.clustering.prototypes import nearest_medoid
 from paretoid.clustering.seeding import seed_medoids
 from paretoid.clustering.separation import require_separation
@@ -129,4 +130,4 @@ def _decode(partitions: Ints, point_of: Ints, solution: int, distance: str | Non
     if distance is not None:
         raise ValueError(f"MOECDM's solutions are labels, and take no distance, got {distance!r}")
     labels = partitions[solution, point_of]
-    return np.eye(labels.max() + 1).take(labels, axis=0)
+    return crisp(labels, labels.max() + 1)

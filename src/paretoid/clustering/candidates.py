@@ -1,6 +1,7 @@
 """The choice of one answer from a front whose solutions may each decode in several ways."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def best_candidate(
     remaining = np.flatnonzero(open_.any(axis=1))
     spread = np.linspace(0, len(remaining) - 1, JUDGED_SOLUTIONS).round().astype(int)
     judged = np.unique(remaining[spread]).tolist()
-    candidates = [(i, decodings[j]) for i in judged for j in np.flatnonzero(open_[i])]
+    candidates = [(i, name) for i in judged for name in compress(decodings, open_[i])]
     if len(candidates) == 1:
         return *candidates[0], reason or "It is the only solution on the front."
     sample = data.sample(JUDGED_POINTS, problem.rng)

@@ -22,6 +22,13 @@ def memberships(costs: Floats, m: float, power: float = 1) -> Floats:
     return shares
 
 
+def crisp(labels: Ints, k: int) -> Floats:
+    """Return memberships of 1 in each row's label and 0 elsewhere."""
+    shares = np.zeros((len(labels), k))
+    shares[np.arange(len(labels)), labels] = 1
+    return shares
+
+
 def give_last_bit(shares: Floats, labels: Ints) -> Floats:
     """Raise each row's share in its label just above any that ties with it, in place."""
     own = shares[np.arange(len(labels)), labels]

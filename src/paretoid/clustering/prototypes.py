@@ -49,8 +49,13 @@ class Prototypes:
         def some(start: int, stop: int) -> None:
             queries = self.space.placement(X[start:stop])
             euclidean = cdist(self.space.points[self.medoids], queries)
-            path, nearest = self.paths_to(queries, workers)
-            shares[start:stop] = self._memberships(euclidean, path, self._grown[nearest])
+            path, grown = np.zeros_like(euclidean), euclidean.argmin(axis=0)
+            asking: Ints | slice = slice(None)
+            if not self.mixture[..., 1].any():  # the tree matters only to ties
+                asking = np.flatnonzero((euclidean == euclidean.min(axis=0)).sum(axis=0) > 1)
+            path[:, asking], nearest = self.paths_to(queries[asking], workers)
+            grown[asking] = self._grown[nearest]
+            shares[start:stop] = self._memberships(euclidean, path, grown)
 
         workers.run(some, total=len(X), chunk=4096)
         return shares
@@ -63,9 +68,8 @@ class Prototypes:
         # path(z, medoid) = min over points x of max(|z - x|, path(x, medoid)): a neighbour search
         # with floors, in which the way through the nearest point is the one to beat.
         squared = np.maximum(self._floors[1:].take(entries, axis=1), step.T)
-        if self.mixture[..., 1].any():
-            for floor, row in zip(floors, squared, strict=True):
-                nearest_entries(tree, floor, queries, row.reshape(-1, 1), workers)
+        for floor, row in zip(floors, squared, strict=True):
+            nearest_entries(tree, floor, queries, row.reshape(-1, 1), workers)
         return np.sqrt(squared, out=squared), tree.order[entries]
 
     def _memberships(self, euclidean: Floats, path: Floats, grown: Ints) -> Floats:

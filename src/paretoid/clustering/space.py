@@ -24,7 +24,7 @@ class Space(WeightedPoints):
 
     def __init__(self, X: Floats, workers: Workers, *, standardise: bool = False) -> None:
         super().__init__(X, standardise=standardise)
-        index = kdtree(self.points)
+        index = kdtree(self.points, workers)
         tree = spanning_tree(self.points, workers, index=index)
         order, self.gaps = leaf_order(tree)
         number = np.empty_like(order)

@@ -35,7 +35,7 @@ class WeightedPoints:
         self.weights: Floats = np.bincount(self.point_of).astype(np.float64)
         distinct = X.take(self.row_of, axis=0)
         spread = _deviations(distinct, self.weights) if standardise else 1.0
-        self.points, self.unit = rescaled(distinct / spread)
+        self.points, self.unit = rescaled(distinct / spread if standardise else distinct)
         self.placement = Placement(spread, self.unit, self.points[0].copy())
 
     def __len__(self) -> int:
@@ -55,4 +55,5 @@ def _deviations(points: Floats, weights: Floats) -> Floats:
     offsets = points / units - points[0] / units
     offsets -= np.average(offsets, axis=0, weights=weights)
     deviations = np.sqrt(np.average(offsets**2, axis=0, weights=weights)) * units
-    return np.where(deviations > 0, deviations, units)
+    spread: Floats = np.where(deviations > 0, deviations, units)
+    return spread

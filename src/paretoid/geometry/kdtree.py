@@ -14,6 +14,7 @@ from paretoid.geometry import lanes
 from paretoid.geometry.blocks import squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes
+from paretoid.geometry.spatial_order import spatial_order
 from paretoid.workers import Workers
 
 MAX_DEPTH = 10  # enough for 16 ** 10 points
@@ -28,17 +29,12 @@ class KDTree(NamedTuple):
     parents: Ints  # the entry that bounds each block but the root
 
 
-def kdtree(points: Floats) -> KDTree:
+def kdtree(points: Floats, workers: Workers | None = None) -> KDTree:
     """Build the tree of C-ordered float64 points, in O(n d log n) time and O(n d) memory."""
-    count, dimensions = points.shape
-    order = np.arange(count)
-    _arrange(points, order, np.empty(count), np.empty((WIDTH * MAX_DEPTH, 2), np.int64))
-    lows, highs = (
-        [_blocks(points.take(order, axis=0), np.inf)],
-        [np.empty((0, dimensions, WIDTH))],
-    )
-    parents, blocks = [np.empty(0, np.int64)], len(lows[0])
-    high = _blocks(points.take(order, axis=0), -np.inf)
+    order = spatial_order(points, workers or Workers(1))
+    ordered = points.take(order, axis=0)
+    lows, high = [_blocks(ordered, np.inf)], _blocks(ordered, -np.inf)
+    highs, parents, blocks = [high[:0]], [order[:0]], len(high)
     while len(high) > 1:
         parents.append(WIDTH * blocks + np.arange(len(high)))
         lows.append(_blocks(lows[-1].min(axis=2), np.inf))
@@ -201,74 +197,3 @@ def _blocks(rows: Floats, padding: float) -> Floats:
     blocks = to_blocks(rows)
     blocks[-1, :, len(rows) - WIDTH * (len(blocks) - 1) :] = padding
     return blocks
-
-
-@kernel
-def _arrange(points: Floats, order: Ints, keys: Floats, stack: Ints) -> None:
-    """Order the rows so that each aligned run of 16, 256, ... is a cell of a k-d tree."""
-    stack[0, 0], stack[0, 1] = 0, len(order)
-    size = 1
-    while size:
-        size -= 1
-        start, stop = stack[size, 0], stack[size, 1]
-        while stop - start > WIDTH:
-            cell = WIDTH
-            while cell * WIDTH < stop - start:
-                cell *= WIDTH
-            middle = start + (stop - start + cell) // (2 * cell) * cell
-            axis = _widest_axis(points, order, start, stop)
-            for i in range(start, stop):
-                keys[i] = points[order[i], axis]
-            _partition(keys, order, start, stop, middle)
-            stack[size, 0], stack[size, 1] = middle, stop
-            size += 1
-            stop = middle
-
-
-@helper
-def _widest_axis(points: Floats, order: Ints, start: int, stop: int) -> int:
-    """Return the axis along which a sample of the rows varies most."""
-    step = 1 + (stop - start) // 64
-    widest, most = 0, -1.0
-    for axis in range(points.shape[1]):
-        origin = points[order[start], axis]
-        total, squares, count = 0.0, 0.0, 0
-        for i in range(start, stop, step):
-            offset = points[order[i], axis] - origin
-            total += offset
-            squares += offset * offset
-            count += 1
-        spread = squares * count - total * total
-        if spread > most:
-            widest, most = axis, spread
-    return widest
-
-
-@helper
-def _partition(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> None:
-    """Quickselect: leave no key before `middle` larger than one from there on."""
-    draw = start + stop
-    while start < middle < stop:
-        draw = (draw * 48271 + 1) % 2147483647  # no order of the input makes the pivots poor
-        pivot = keys[start + draw % (stop - start)]
-        split = _move_forward(keys, order, start, stop, pivot, False)
-        if split == start:  # the pivot is the least key, and may be most of them
-            start = _move_forward(keys, order, start, stop, pivot, True)
-        elif split > middle:
-            stop = split
-        else:
-            start = split
-
-
-@helper
-def _move_forward(
-    keys: Floats, order: Ints, start: int, stop: int, pivot: float, ties: bool
-) -> int:
-    """Move the keys below `pivot` to the front, without a branch, and return where they end."""
-    split = start
-    for i in range(start, stop):
-        key, row = keys[i], order[i]
-        keys[i], order[i] = keys[split], order[split]
-        keys[split], order[split] = key, row
-        split += int(key <= pivot if ties else key < pivot)
-    return split

@@ -13,7 +13,8 @@ def rescaled(points: Floats) -> tuple[Floats, float]:
     The unit is the power of two that brings the widest column's range into [1, 2). Dividing by it
     changes no digit, so data that differ by a power of two become the same array.
     """
-    columns = np.ascontiguousarray(points.T, dtype=np.float64)  # reduces ten times as fast
+    # NumPy reduces a few long columns ten times as fast once each is contiguous.
+    columns = np.asarray(points.T, np.float64, "C" if points.shape[1] < 16 else "K")
     unit = power_of_two(columns.min(axis=1), columns.max(axis=1))
     return np.divide(points, unit, dtype=np.float64, order="C"), unit
 

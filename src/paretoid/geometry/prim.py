@@ -33,7 +33,7 @@ def prim_on_matrix(matrix: Floats) -> tuple[Ints, Floats]:
     count = len(matrix)
     sources, reach = np.zeros(count, np.int64), np.full(count, np.inf)
     rows = np.arange(count)
-    _grow_on_matrix(np.require(matrix, np.float64, "CW"), rows, reach, sources)
+    _grow_on_matrix(np.require(matrix, np.float64, ["C", "W"]), rows, reach, sources)
     return np.column_stack([sources, rows])[:-1], reach[:-1]
 
 

@@ -40,7 +40,7 @@ def spanning_tree(
     is the points' k-d tree, if one is built already.
     """
     if index is None:
-        index = kdtree(points)
+        index = kdtree(points, workers)
     if share_searched(index, points, LIST_LENGTH) > PRIM_SHARE:
         edges, squared = prim(index, core)
     else:
@@ -57,7 +57,8 @@ def leaf_order(tree: Tree) -> LeafOrder:
     """Return the single-linkage order of the rows, with the gap after each but the last."""
     count = len(tree.edges) + 1
     rows, joints = np.empty(count, np.int64), np.empty(count, np.int64)
-    _chain(tree.edges, *np.tile(np.arange(count), (4, 1)), rows, joints)
+    leaders, tails, after, links = np.tile(np.arange(count), (4, 1))
+    _chain(tree.edges, leaders, tails, after, links, rows, joints)
     return LeafOrder(rows, tree.lengths[joints[:-1]])
 
 

@@ -14,9 +14,10 @@ class Objectives:
     """Compactness under Euclidean and path distance, or with `ratio` its Xie-Beni form."""
 
     def __init__(self, space: Space, m: float, p: float, workers: Workers, *, ratio: bool) -> None:
-        self._euclidean, self._path = EuclideanCost(space, m, p), PathCost(space, m, p)
+        self._euclidean = EuclideanCost(space, m, p, workers)
+        self._path = PathCost(space, m, p, workers)
         self._rows = len(space.point_of)
-        self._workers, self._ratio = workers, ratio
+        self._ratio = ratio
         self._seen: dict[bytes, int] = {}
         self._values = np.empty((0, 2))
 
@@ -31,8 +32,8 @@ class Objectives:
         return self._values.take(numbers, axis=0)
 
     def _compute(self, medoids: Ints, sizes: Ints) -> Floats:
-        path, path_separations = self._path.measure(medoids, sizes, self._workers)
-        totals = np.column_stack([self._euclidean.totals(medoids, sizes, self._workers), path])
+        path, path_separations = self._path.measure(medoids, sizes)
+        totals = np.column_stack([self._euclidean.measure(medoids, sizes), path])
         if not self._ratio:
             return totals
         apart = np.column_stack([self._euclidean.separations(medoids, sizes), path_separations])

@@ -17,12 +17,12 @@ from paretoid.workers import Workers
 class PathCost:
     """The counterpart of `EuclideanCost`. Wall j is the gap before point j, to the power p."""
 
-    def __init__(self, space: Space, m: float, p: float) -> None:
+    def __init__(self, space: Space, m: float, p: float, workers: Workers) -> None:
         self._walls, self._higher = walls_of((space.gaps / space.longest_path) ** p)
         self._weight_before = np.append(0.0, np.cumsum(space.weights))
-        self._m = m
+        self._m, self._workers = m, workers
 
-    def measure(self, medoids: Ints, sizes: Ints, workers: Workers) -> tuple[Floats, Floats]:
+    def measure(self, medoids: Ints, sizes: Ints) -> tuple[Floats, Floats]:
         """Return the objective of each row of ascending medoids, and their least separation."""
         totals, separations = np.zeros(len(sizes)), np.full(len(sizes), np.inf)
         data = self._walls, self._higher, self._weight_before, self._m, medoids, sizes
@@ -31,7 +31,7 @@ class PathCost:
             scratch = np.empty(medoids.shape[1] + 1, np.int64), np.empty(medoids.shape[1])
             _measure(*data, *scratch, totals, separations, start, stop)
 
-        workers.run(some, total=len(sizes), chunk=max(8, 2**19 // len(self._walls)))
+        self._workers.run(some, total=len(sizes), chunk=max(8, 2**19 // len(self._walls)))
         return totals, separations
 
 

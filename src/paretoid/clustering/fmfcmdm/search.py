@@ -22,7 +22,7 @@ def search(space: Space, problem: Problem, settings: Settings) -> tuple[list[Int
     encoding = Encoding(len(space), low, high)
     evaluate = Objectives(space, settings.m, settings.p, workers, ratio=low < high)
     lower, upper = encoding.bounds()
-    genomes = rng.uniform(lower, upper, (population, len(lower)))
+    genomes: Floats = rng.uniform(lower, upper, (population, len(lower)))
     for i, (_, seed) in enumerate(seed_medoids(space, low, high, seeds, rng)):
         encoding.write(genomes[i], seed)
     objectives = evaluate(*encoding.read(genomes))
