@@ -104,7 +104,9 @@ def test_moecdm_scores_all_pairs(n_clusters):
 
 
 def test_moecdm_improves_on_its_seeds_and_matches_labels_before_crossing():
-    seeds, evolved = (MOECDM(12, generations=g).fit(X).front_.objectives.min(0) for g in (0, 20))
+    seeds, evolved = (
+        MOECDM(12, population=20, generations=g).fit(X).front_.objectives.min(0) for g in (0, 200)
+    )
     assert evolved[0] < seeds[0]
     assert evolved[1] <= seeds[1]
     children = crossover(y[None], (y[None] + 1) % 3, 3, 1, np.random.default_rng(0))

@@ -43,10 +43,10 @@ def best_candidate(
     spread = np.linspace(0, len(remaining) - 1, JUDGED_SOLUTIONS).round().astype(int)
     judged = np.unique(remaining[spread]).tolist()
     candidates = [(i, name) for i in judged for name in compress(decodings, open_[i])]
-    if len(candidates) == 1:
-        return *candidates[0], reason or "It is the only solution on the front."
+    if len(candidates) == 1 or problem.high == 1:
+        return *candidates[0], reason or "The front offers no other partition."
     sample = data.sample(JUDGED_POINTS, problem.rng)
     labels = np.concatenate([partitions(i, sample)[open_[i]] for i in judged])
     names = [name for _, name in candidates]
     position, why = choose(data.points[sample], labels, names, problem.workers)
-    return *candidates[position], f"{reason} Among those that tie: {why}" if reason else why
+    return *candidates[position], f"{reason} Others fit them as well. {why}" if reason else why
