@@ -32,7 +32,7 @@ class Workers:
 
     def __init__(self, n_jobs: int | None = None, *, progress: bool = False) -> None:
         self.threads = usable_cores() if n_jobs in (None, -1) else whole_number("n_jobs", n_jobs)
-        self._pool = ThreadPoolExecutor(max(1, self.threads - 1), "paretoid")
+        self._pool: ThreadPoolExecutor | None = None
         self._display: Progress | None = None
         if progress:
             import rich.console
@@ -46,7 +46,8 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
         if self._display is not None:
             self._display.stop()
 
@@ -68,6 +69,8 @@ class Workers:
                 for _ in pending:  # after an error, leave the other threads nothing to start
                     pass
 
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.threads - 1, "paretoid")
         helpers = [self._pool.submit(work) for _ in range(min(self.threads, len(items)) - 1)]
         work()
         for helper in helpers:
@@ -82,6 +85,8 @@ class Workers:
 
         A chunk should take between about 0.1 ms and 0.1 s.
         """
+        if 0 < total <= chunk:
+            return [kernel(*args, 0, total)]
         return self.map(
             lambda start: kernel(*args, start, min(start + chunk, total)), range(0, total, chunk)
         )

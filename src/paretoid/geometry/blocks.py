@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from paretoid.arrays import Floats
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, Lanes, padded
+from paretoid.geometry.lanes import WIDTH, Lanes, aligned, padded
 
 
 class Cloud(NamedTuple):
@@ -33,12 +33,14 @@ def to_blocks(points: Floats) -> Floats:
     """Lay rows out in blocks, filling the last block with copies of the last row."""
     if len(points) % WIDTH:
         points = points.take(np.arange(padded(len(points))), axis=0, mode="clip")
-    return points.reshape(-1, WIDTH, points.shape[1]).transpose(0, 2, 1).copy()
+    blocks = aligned((len(points) // WIDTH, points.shape[1], WIDTH), points.dtype)
+    blocks.transpose(0, 2, 1)[:] = points.reshape(-1, WIDTH, points.shape[1])
+    return blocks
 
 
 def pad(values: NDArray[Any], dtype: Any, fill: float = 0) -> NDArray[Any]:
     """Return a copy of `values` that ends on a whole block."""
-    result = np.empty(padded(len(values)), dtype)
+    result = aligned((padded(len(values)),), dtype)
     result[: len(values)] = values
     result[len(values) :] = fill
     return result
@@ -47,7 +49,7 @@ def pad(values: NDArray[Any], dtype: Any, fill: float = 0) -> NDArray[Any]:
 def to_cloud(points: Floats, weights: Floats) -> Cloud:
     """Prepare C-ordered rows for the kernels. Time and memory are linear."""
     blocks = to_blocks(points)
-    low, high = np.empty((2, padded(len(blocks)) // WIDTH, *blocks.shape[1:]), points.dtype)
+    low, high = aligned((2, padded(len(blocks)) // WIDTH, *blocks.shape[1:]), points.dtype)
     _find_boxes(blocks, low, high)
     return Cloud(points, blocks, pad(weights, points.dtype), low, high)
 

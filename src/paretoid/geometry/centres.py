@@ -9,6 +9,8 @@ from paretoid.geometry.nearest import nearest_in_order
 from paretoid.workers import Workers
 
 _ROWS_PER_TASK = 16_384
+_MOMENTUM = 0.9
+_SOFTENING = 0.01  # of the mean distance, so that a row on a centre does not pin it there
 
 
 def means(
@@ -78,10 +80,6 @@ def kmedians(cloud: Cloud, centres: Floats, fixed: int, rounds: int, workers: Wo
         distances += _SOFTENING * distances.mean() or 1
         moved = means(cloud.points, cloud.weights / distances, labels, centres, workers)
         moved[:fixed] = centres[:fixed]
-        momentum = min(step / (step + 3), MOM[0]) if step < rounds - 1 else 0
+        momentum = min(step / (step + 3), _MOMENTUM) if step < rounds - 1 else 0
         previous, centres = moved, moved + momentum * (moved - previous)
     return centres
-
-
-_SOFTENING = 0.01
-MOM = [0.9]

@@ -8,14 +8,17 @@ Lanes hold float32, float64 or int32, and take `+ - * /` with their own kind or 
 Everything here works inside kernels only. Nothing checks bounds: pad arrays with `padded`.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 WIDTH = 16
 ALL = (1 << WIDTH) - 1  # a bit for every lane
@@ -28,6 +31,16 @@ _INT32 = ir.IntType(32)
 def padded(count: int) -> int:
     """Round `count` up to whole lanes."""
     return -(-count // WIDTH) * WIDTH
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Return an empty array. A large one starts on a cache line, so that no load straddles two."""
+    size = math.prod(shape)
+    if size < 4096:
+        return np.empty(shape, dtype)
+    spare = np.empty(size + WIDTH, dtype)
+    skip = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[skip : skip + size].reshape(shape)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -168,6 +181,21 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
         builder.store(value, address, align=1)
 
     return (types.none(array, index, lanes), generate) if array.layout == "C" else None
+
+
+@_operation
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing into the cache what `load` would read."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, signature.args, values), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+
+    return types.none(array, index), generate
 
 
 @_operation

@@ -32,15 +32,21 @@ def importance(problem: Problem) -> Floats:
 
 
 def sample(problem: Problem, shares: Floats, size: int, also: Ints) -> tuple[Ints, Floats]:
-    """Draw about `size` distinct points, and weight them so that sums over them are unbiased.
+    """Draw about `size` distinct points, weighted so that sums over them are unbiased.
 
-    The fixed points and `also` are always there, with no weight unless they were drawn. If there are
-    hardly more than `size` points, the sample is all of them.
+    One draw falls in each of `size` runs of points, so points in spatial order give an even sample,
+    with far less noise than a random one. The fixed points and `also` are always there, without
+    weight unless they were drawn. If `size` is most of the points, the sample is all of them.
     """
     if len(shares) <= 1.5 * size:
         return np.arange(len(shares)), problem.weights
-    drawn = problem.rng.random(len(shares), np.float32) < shares * size
-    present = drawn.copy()
-    present[also] = present[problem.fixed] = True
-    rows = present.nonzero()[0]
-    return rows, drawn[rows] * problem.weights[rows] / np.minimum(shares[rows] * size, 1)
+    ends = shares.cumsum()
+    drawn = ends[:-1].searchsorted((np.arange(size) + problem.rng.random(size)) * (ends[-1] / size))
+    forced = np.concatenate([also, problem.fixed])
+    listed = np.sort(np.concatenate([drawn, forced]), kind="stable")
+    firsts = np.flatnonzero(np.diff(listed, prepend=-1))
+    rows, times = listed[firsts], np.diff(firsts, append=len(listed))
+    np.subtract.at(times, rows.searchsorted(forced), 1)
+    expected = shares[rows] * size
+    # A point that spans two runs is sure to be drawn, and stands for itself alone.
+    return rows, problem.weights[rows] * np.where(expected < 2, times / expected, 1)

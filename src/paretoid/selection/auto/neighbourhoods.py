@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import Cloud, pad, squared_distances
+from paretoid.geometry.blocks import Cloud, pad, squared_distances, to_blocks
 from paretoid.geometry.coverage import blocks_in_reach
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.lanes import WIDTH, aligned
 from paretoid.workers import Workers
 
 MAX_ENTRIES = 1_500_000  # about 100 MB
@@ -28,7 +28,7 @@ class Neighbourhoods(NamedTuple):
     rows: Ints  # the contenders, ascending
     starts: Ints
     blocks: NDArray[np.uint32]
-    distances: NDArray[np.float32]  # WIDTH for each entry
+    distances: NDArray[np.float32]  # WIDTH for each entry, each times its row's weight
 
 
 def neighbourhoods(
@@ -38,7 +38,7 @@ def neighbourhoods(
 
     Contenders come in order of preference. The last are left out if there is no room for them.
     """
-    squared = radii * radii
+    squared = pad(radii * radii, radii.dtype)
     reach = pad(squared.reshape(-1, WIDTH).max(axis=1), squared.dtype)
     chunk = lanes.padded(_BLOCK_VISITS_PER_TASK // len(cloud.blocks) + 1)
 
@@ -60,8 +60,28 @@ def neighbourhoods(
     parts = workers.run(lambda start, stop: find(rows[start:stop]), total=len(rows), chunk=chunk)
     starts = np.concatenate([[0], *(sizes for sizes, _ in parts)]).cumsum()
     blocks = np.concatenate([found for _, found in parts])
-    result = Neighbourhoods(rows, starts, blocks, np.empty(len(blocks) * WIDTH, np.float32))
-    workers.run(_measure, cloud, plus, result, total=len(rows), chunk=4 * chunk)
+    result = Neighbourhoods(rows, starts, blocks, aligned((len(blocks) * WIDTH,), np.float32))
+    workers.run(
+        _measure,
+        cloud.points,
+        cloud.blocks,
+        cloud.weights,
+        plus,
+        *result,
+        total=len(rows),
+        chunk=4 * chunk,
+    )
+    return result
+
+
+def everywhere(points: Floats, weights: Floats, plus: bool) -> Neighbourhoods:
+    """List every block for every row: the whole distance matrix, for a few hundred rows."""
+    blocks, rows = to_blocks(points), np.arange(len(points))
+    listed = np.empty((len(points), len(blocks)), np.uint32)
+    listed[:] = rows[: len(blocks)]
+    starts = np.arange(0, listed.size + 1, len(blocks))
+    result = Neighbourhoods(rows, starts, listed.ravel(), np.empty(listed.size * WIDTH, np.float32))
+    _measure(points, blocks, pad(weights, points.dtype), plus, *result, 0, len(rows))
     return result
 
 
@@ -100,9 +120,20 @@ def _find(
 
 
 @kernel
-def _measure(cloud: Cloud, plus: bool, near: Neighbourhoods, start: int, stop: int) -> None:
+def _measure(
+    points: Floats,
+    blocks: Floats,
+    weights: Floats,
+    plus: bool,
+    rows: Ints,
+    starts: Ints,
+    listed: NDArray[np.uint32],
+    distances: NDArray[np.float32],
+    start: int,
+    stop: int,
+) -> None:
     for contender in range(start, stop):
-        row = near.rows[contender]
-        for entry in range(near.starts[contender], near.starts[contender + 1]):
-            squared = squared_distances(cloud.points, row, cloud.blocks, near.blocks[entry], plus)
-            lanes.store(near.distances, entry * WIDTH, lanes.sqrt(squared))
+        for entry in range(starts[contender], starts[contender + 1]):
+            squared = squared_distances(points, rows[contender], blocks, listed[entry], plus)
+            weight = lanes.load(weights, listed[entry] * WIDTH)
+            lanes.store(distances, entry * WIDTH, weight * lanes.sqrt(squared))

@@ -9,9 +9,12 @@ from paretoid.geometry.centres import kmedians
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
-from paretoid.selection.auto.annealing import Stage, improved
+from paretoid.selection.auto.annealing import Stage
+from paretoid.selection.auto.stages import improved
 from paretoid.selection.partitioning import kmedoids_picks
 from paretoid.selection.problem import Problem
+
+_TOKEN_WEIGHT = 1e-6
 
 
 class Refining(NamedTuple):
@@ -48,6 +51,7 @@ def refined(
     marked = np.concatenate([picks, closest[closest >= 0]])
     extra = np.setdiff1d(marked, rows, assume_unique=False)
     rows, weights = np.concatenate([rows, extra]), np.concatenate([weights, np.zeros(len(extra))])
+    weights = np.maximum(weights, _TOKEN_WEIGHT)  # a row without weight has no nearest pick
     part, order = problem._replace(fixed=marked).restricted(rows, weights).sorted()
     cloud, _ = part.centred(dtype)
     found, _ = improved(problem, cloud, part.fixed[:k], [plan.polish], part.fixed[k:])

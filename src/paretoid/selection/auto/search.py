@@ -1,5 +1,6 @@
 """The plan of the search: seed and anneal, on a sample first if each pick has many rows."""
 
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from paretoid.arrays import Ints
 from paretoid.geometry.medoids import overall_medoid
 from paretoid.geometry.seeds import seeds
-from paretoid.selection.auto.annealing import Stage, improved
+from paretoid.selection.auto.annealing import Stage
 from paretoid.selection.auto.refining import Refining, refined
+from paretoid.selection.auto.stages import improved, on_whole_matrix
 from paretoid.selection.problem import Problem, precision
 from paretoid.selection.sampling import importance, sample
 
 EVERY = 1 << 30
+_MAX_MATRIX_POINTS = 256
 _MIN_PICKS_PLANNED = 16  # few picks are cheap, so they get the samples of this many
 
 
@@ -20,18 +23,32 @@ class Effort(NamedTuple):
     stages: list[Stage]
     rows: int  # for each pick; with many more, the stages run on a sample of this size
     refining: Refining
+    starts: int  # divided by k: few picks have few but deep local optima, and restarts are cheap
+    thoroughness: int  # multiplies the sweeps on the whole matrix
 
 
 _ROUGH = Stage(contenders=8, slack=0, heat=0, sweeps=0, patience=1)
 EFFORTS = {
-    "fast": Effort([_ROUGH, Stage(24, 0, 0.1, 4, 0.4)], 60, Refining(500, 12, None)),
+    "fast": Effort(
+        stages=[Stage(24, 0, 0.1, 4, 0.4)],
+        rows=60,
+        refining=Refining(500, 12, None),
+        starts=8,
+        thoroughness=1,
+    ),
     "normal": Effort(
-        [_ROUGH, Stage(EVERY, 0.1, 0.2, 12, 0.4)], 100, Refining(2000, 40, Stage(24, 0, 0, 1, 1))
+        stages=[Stage(EVERY, 0.05, 0.25, 6, 0.5)],
+        rows=100,
+        refining=Refining(2000, 40, Stage(24, 0, 0, 1, 1)),
+        starts=24,
+        thoroughness=1,
     ),
     "best": Effort(
-        [_ROUGH, Stage(EVERY, 0.3, 0.3, 60, 0.3), Stage(EVERY, 0.3, 0.15, 60, 0.2)],
-        200,
-        Refining(5000, 100, Stage(48, 0.2, 0.02, 20, 0.2)),
+        stages=[Stage(EVERY, 0.3, 0.3, 60, 0.3), Stage(EVERY, 0.3, 0.15, 60, 0.2)],
+        rows=200,
+        refining=Refining(5000, 100, Stage(48, 0.2, 0.02, 20, 0.2)),
+        starts=200,
+        thoroughness=10,
     ),
 }
 
@@ -42,24 +59,37 @@ def search(problem: Problem, effort: str) -> Ints:
     if k == 1:
         return np.array([overall_medoid(points, weights, problem.workers, plus=problem.plus)])
     plan, planned = EFFORTS[effort], max(k, _MIN_PICKS_PLANNED)
+    starts = max(1, plan.starts // k)
+    if len(points) <= _MAX_MATRIX_POINTS:
+        room = min(len(points) // k, 16)  # crowded picks have little to choose from
+        stage = Stage(EVERY, 0, 0.08 * room**0.5, room * plan.thoroughness, 0.5)
+        problem, order = problem.sorted()
+        return order[on_whole_matrix(problem, stage, starts)]
     if len(points) <= 1.5 * plan.rows * planned:
-        return _annealed(problem, plan.stages)[0]
+        return _annealed(problem, plan.stages, starts)[0]
 
+    problem, order = problem.sorted() if plan.refining.polish else (problem, np.arange(len(points)))
     shares = importance(problem)
     rows, weights = sample(problem, shares, plan.rows * planned, problem.fixed)
-    picks, dtype = _annealed(problem.restricted(rows, weights), plan.stages)
+    picks, dtype = _annealed(problem.restricted(rows, weights), plan.stages, starts)
     larger = sample(problem, shares, plan.refining.rows * planned, rows[picks])
-    return refined(problem, rows[picks], *larger, plan.refining, dtype)
+    return order[refined(problem, rows[picks], *larger, plan.refining, dtype)]
 
 
-def _annealed(problem: Problem, stages: list[Stage]) -> tuple[Ints, type]:
+def _annealed(problem: Problem, stages: list[Stage], starts: int) -> tuple[Ints, type]:
     """Return the picks, and the precision that it took to find them."""
     problem, order = problem.sorted()
     k, fixed, rng = problem.k, problem.fixed, problem.rng
     for dtype in np.float32, np.float64:
         cloud, _ = problem.centred(dtype)
-        start = seeds(cloud, k, fixed, rng, trials=1, squared=False, plus=problem.plus)
-        picks, cost = improved(problem, cloud, start, stages)
+        drawn = (
+            seeds(cloud, k, fixed, rng, trials=1, squared=False, plus=problem.plus)
+            for _ in range(starts)
+        )
+        rough = min(
+            (improved(problem, cloud, picks, [_ROUGH]) for picks in drawn), key=itemgetter(1)
+        )
+        picks, cost = improved(problem, cloud, rough[0], stages)
         if precision(cloud, cost) is np.float32:
             break
     return order[picks], dtype

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.lanes import WIDTH, aligned
 from paretoid.selection.auto.neighbourhoods import Neighbourhoods
 
 # The lines of `State.rows` and `State.servers`.
-WEIGHT, CAP, FIRST, SECOND = range(4)
+FIRST, SECOND, CAP = range(3)
 NEAREST, NEXT = range(2)
 
 
@@ -20,48 +20,58 @@ class State(NamedTuple):
     """Picks sit in k slots. Slot k serves each row at its cap, which stands for all farther picks.
 
     A block's visitors are the slots whose pick lists that block, so only they can serve its rows.
+    Every distance is multiplied by its row's weight already.
     """
 
     near: Neighbourhoods
     picks: Ints  # the contender in each slot
-    losses: Floats  # by slot, Σ weight · (second − first) over its rows; infinite if it is fixed
-    rows: NDArray[np.float32]  # (blocks, 4, WIDTH)
-    servers: NDArray[np.int32]  # (blocks + 1, 2, WIDTH) slots; the last block is scratch
+    losses: Floats  # by slot, Σ (second − first) over its rows; infinite if it is fixed
+    rows: NDArray[np.float32]  # (blocks, 3, WIDTH)
+    servers: NDArray[np.int32]  # (blocks, 2, WIDTH) slots
     spans: Ints  # (blocks, 2): where each block's visitors start and stop
     visitors: NDArray[np.int32]  # (room, 2): slot and entry
     marks: NDArray[np.bool_]  # scratch, one for each block
-    changes: NDArray[np.float32]  # scratch, (2, WIDTH)
 
 
-def start(near: Neighbourhoods, picks: Ints, fixed: int, weights: Floats, caps: Floats) -> State:
+def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> State:
     """Return the state of `picks`, which are rows. The first `fixed` of them may not leave."""
-    blocks = len(weights) // WIDTH
-    rows = np.zeros((blocks, 4, WIDTH), np.float32)
-    rows[:, WEIGHT], rows[:, CAP] = weights.reshape(-1, WIDTH), caps.reshape(-1, WIDTH)
-    room = np.minimum(np.bincount(near.blocks, minlength=blocks), len(picks))
-    ends = room.cumsum()
+    blocks = len(caps) // WIDTH
     losses = np.zeros(len(picks) + 1)
     losses[:fixed] = losses[-1] = np.inf
     state = State(
         near,
         near.rows.searchsorted(picks),
         losses,
-        rows,
-        np.zeros((blocks + 1, 2, WIDTH), np.int32),
-        (ends - room).repeat(2).reshape(-1, 2),
-        np.empty((ends[-1], 2), np.int32),
+        aligned((blocks, 3, WIDTH), np.float32),
+        aligned((blocks, 2, WIDTH), np.int32),
+        np.zeros((blocks, 2), np.int64),
+        np.empty((min(len(near.blocks), blocks * len(picks)), 2), np.int32),
         np.zeros(blocks, bool),
-        np.empty((2, WIDTH), np.float32),
     )
-    _fill(state)
+    _fill(state, caps.astype(np.float32))
     return state
 
 
+def cost(state: State) -> float:
+    """Return the total weighted distance, with each row's at most its cap."""
+    return float(state.rows[:, FIRST].sum(dtype=np.float64))
+
+
 @kernel
-def _fill(state: State) -> None:
-    for slot in range(len(state.picks)):
+def _fill(state: State, caps: Floats) -> None:
+    spans, k, room = state.spans, len(state.picks), 0
+    for entry in range(len(state.near.blocks)):
+        spans[state.near.blocks[entry], 1] += 1
+    for block in range(len(spans)):
+        listings = spans[block, 1]
+        spans[block, 0] = spans[block, 1] = room
+        room += listings if listings < k else k
+        for line in range(3):
+            lanes.store(state.rows, (block, line, 0), lanes.load(caps, block * WIDTH))
+        lanes.store(state.servers, (block, NEAREST, 0), lanes.splat(k, state.servers))
+    for slot in range(k):
         _enter(state, slot)
-    for block in range(len(state.rows)):
+    for block in range(len(spans)):
         _serve(state, block, False)
 
 
@@ -70,31 +80,40 @@ def best_swap(state: State, contender: int, cheapest: int) -> tuple[int, float]:
     """Return the slot that a contender had best take, and the change in total cost.
 
     Three slots are tried: the two that serve the contender's own row, and the `cheapest` to lose.
-    Taking slot s changes the cost by losses[s] − Σ weight · max(0, fallback − distance), where a
-    row's fallback is its second distance if s serves it and its first otherwise.
+    Taking slot s costs losses[s], less the gain on every row that comes nearer to a pick, less the
+    part of that loss which s's own rows win back. For the cheapest slot, which is mostly far away,
+    that part is left out.
     """
     near, rows = state.near, state.rows
     own, lane = near.rows[contender] // WIDTH, near.rows[contender] % WIDTH
     a, b = state.servers[own, NEAREST, lane], state.servers[own, NEXT, lane]
-    gain_a = gain_b = gain_cheapest = lanes.splat(0, rows)
+    gains = back_a = back_b = lanes.splat(0, rows)
     for entry in range(near.starts[contender], near.starts[contender + 1]):
         block = near.blocks[np.uint64(entry)]
         distance = lanes.load(near.distances, entry * WIDTH)
-        weight = lanes.load(rows, (block, WEIGHT, 0))
-        kept = weight * lanes.maximum(lanes.load(rows, (block, FIRST, 0)) - distance, 0)
-        lost = weight * lanes.maximum(lanes.load(rows, (block, SECOND, 0)) - distance, 0)
+        farther = lanes.maximum(lanes.load(rows, (block, FIRST, 0)), distance)
+        back = lanes.maximum(lanes.load(rows, (block, SECOND, 0)), farther) - farther
         server = lanes.load(state.servers, (block, NEAREST, 0))
-        gain_a += lanes.where_equal(server, a, lost, kept)
-        gain_b += lanes.where_equal(server, b, lost, kept)
-        gain_cheapest += lanes.where_equal(server, cheapest, lost, kept)
-    slot, change = cheapest, state.losses[cheapest] - lanes.total(gain_cheapest)
-    change_a = state.losses[a] - lanes.total(gain_a)
-    change_b = state.losses[b] - lanes.total(gain_b)
+        gains += farther - distance
+        back_a += lanes.where_equal(server, a, back, 0)
+        back_b += lanes.where_equal(server, b, back, 0)
+    slot, change = cheapest, state.losses[cheapest]
+    change_a = state.losses[a] - lanes.total(back_a)
+    change_b = state.losses[b] - lanes.total(back_b)
     if change_b < change:
         slot, change = b, change_b
     if change_a < change:
         slot, change = a, change_a
-    return slot, change
+    return slot, change - lanes.total(gains)
+
+
+@helper
+def expect(state: State, contender: int) -> None:
+    """Fetch what `best_swap` will read for a contender, which would otherwise wait on memory."""
+    near = state.near
+    lanes.prefetch(near.blocks, near.starts[contender])
+    for entry in range(near.starts[contender], near.starts[contender + 1]):
+        lanes.prefetch(near.distances, entry * WIDTH)
 
 
 @helper
@@ -109,10 +128,13 @@ def swap(state: State, slot: int, contender: int) -> None:
         while visitors[np.uint64(at), 0] != slot:
             at += 1
         visitors[at, 0], visitors[at, 1] = visitors[last, 0], visitors[last, 1]
-        spans[block, 1], state.marks[block] = last, True
+        spans[block, 1] = last
+        as_nearest = lanes.equal(lanes.load(state.servers, (block, NEAREST, 0)), slot)
+        as_next = lanes.equal(lanes.load(state.servers, (block, NEXT, 0)), slot)
+        state.marks[block] = as_nearest | as_next
     state.picks[slot] = contender
     _enter(state, slot)
-    # Blocks that lost a visitor start afresh, once; the others only weigh the newcomer.
+    # Blocks that lost a server start afresh, once; the others only weigh the newcomer.
     for entry in range(len(new) + len(old)):
         block = new[entry] if entry < len(new) else old[entry - len(new)]
         if entry < len(new) or state.marks[block]:
@@ -133,15 +155,18 @@ def _enter(state: State, slot: int) -> None:
 @helper
 def _serve(state: State, block: int, newcomer_only: bool) -> None:
     """Find the two nearest visitors of a block's rows, and bring the losses up to date."""
-    rows, servers, changes = state.rows, state.servers, state.changes
+    rows, servers = state.rows, state.servers
     first, second = lanes.load(rows, (block, FIRST, 0)), lanes.load(rows, (block, SECOND, 0))
     nearest, next_ = lanes.load(servers, (block, NEAREST, 0)), lanes.load(servers, (block, NEXT, 0))
-    weight = lanes.load(rows, (block, WEIGHT, 0))
-    old_nearest, old_loss = nearest, weight * (second - first)
+    old_nearest, old_loss = nearest, second - first
 
     start, stop = state.spans[block, 0], state.spans[block, 1]
     if newcomer_only:
         start = stop - 1
+        if not lanes.less(
+            lanes.load(state.near.distances, state.visitors[start, 1] * WIDTH), second
+        ):
+            return
     else:
         first = second = lanes.load(rows, (block, CAP, 0))
         nearest = next_ = lanes.splat(len(state.picks), servers)
@@ -158,13 +183,14 @@ def _serve(state: State, block: int, newcomer_only: bool) -> None:
     lanes.store(servers, (block, NEAREST, 0), nearest)
     lanes.store(servers, (block, NEXT, 0), next_)
 
-    loss, scratch = weight * (second - first), len(rows)
-    lanes.store(changes, (0, 0), old_loss)
-    lanes.store(changes, (1, 0), loss)
-    lanes.store(servers, (scratch, 0, 0), old_nearest)
+    loss = second - first
     changed = lanes.ALL ^ (lanes.equal(loss, old_loss) & lanes.equal(nearest, old_nearest))
-    while changed:
-        lane = lanes.lowest_bit(changed)
-        changed &= changed - 1
-        state.losses[np.uint32(servers[scratch, 0, lane])] -= changes[0, lane]
-        state.losses[np.uint32(servers[block, NEAREST, lane])] += changes[1, lane]
+    gaining = losing = changed
+    while gaining | losing:
+        lane = lanes.lowest_bit(gaining if gaining else losing)
+        slot = lanes.lane(nearest if gaining else old_nearest, lane)
+        change = lanes.where_equal(nearest, slot, loss, 0)
+        change -= lanes.where_equal(old_nearest, slot, old_loss, 0)
+        state.losses[np.uint32(slot)] += lanes.total(change)
+        gaining &= ~lanes.equal(nearest, slot)
+        losing &= ~lanes.equal(old_nearest, slot)
