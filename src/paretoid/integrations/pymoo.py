@@ -1,0 +1,176 @@
+"""Selection inside pymoo: of survivors, of a bounded archive, and from a whole run."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paretoid.arrays import Floats, Ints
+from paretoid.extras import require
+from paretoid.geometry.dominance import distinct_front
+from paretoid.selection import Selection, select
+from paretoid.workers import Workers
+
+require("pymoo", "pymoo")
+
+from pymoo.core.callback import Callback  # noqa: E402
+from pymoo.core.individual import Individual  # noqa: E402
+from pymoo.core.survival import Survival  # noqa: E402
+from pymoo.operators.survival.rank_and_crowding.metrics import (  # noqa: E402
+    get_crowding_function,
+)
+from pymoo.util.archive import Truncation  # noqa: E402
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting  # noqa: E402
+
+_THINNING_OPTIONS = ("method", "indicator", "effort", "representative", "scale", "ref", "n_jobs")
+
+
+class RepresentativeTruncation(Truncation):  # type: ignore[misc]
+    """Cut an archive down with `select`: `MultiObjectiveArchive(truncation=...)`.
+
+    Args:
+        keep_extremes: Keep the best solution in each objective, if there is room for them all.
+            Without them, a front that is thinned again and again shrinks.
+        **options: `method`, `indicator`, `effort`, `representative`, `scale`, `ref` and `n_jobs`,
+            as for `paretoid.select`.
+    """
+
+    def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
+        if unknown := sorted(set(options) - set(_THINNING_OPTIONS)):
+            raise ValueError(f"{unknown[0]} is not among {', '.join(_THINNING_OPTIONS)}")
+        self.keep_extremes, self.options = keep_extremes, options
+
+    def __call__(self, sols: Any, k: int, random_state: Any = 0) -> Any:
+        return sols[self.positions(sols.get("F"), k, random_state)]
+
+    def positions(self, values: Floats, k: int, random_state: Any) -> Ints:
+        """Return k rows, as pymoo expects: repeats, then rows that are not finite, fill any gap."""
+        finite = np.isfinite(values).all(axis=1)
+        order = np.argsort(~finite, kind="stable")
+        if len(values) <= k or not finite.any():
+            return order[:k]
+        picks = select(
+            values,
+            k,
+            feasible=finite,
+            pareto_filter=False,
+            keep_extremes=self.keep_extremes and k >= values.shape[1],
+            random_state=random_state,
+            **self.options,
+        ).indices
+        return np.concatenate([picks, order[~np.isin(order, picks)]])[:k]
+
+
+class RepresentativeSurvival(Survival):  # type: ignore[misc]
+    """Keep whole ranks while they fit, and `select` from the next: `NSGA2(survival=...)`.
+
+    Feasible solutions come first, then the others by their violation. Survivors get the `rank` and
+    `crowding` that NSGA-II's tournament reads. The options are those of `RepresentativeTruncation`.
+    """
+
+    def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
+        super().__init__(filter_infeasible=True)
+        self.truncation = RepresentativeTruncation(keep_extremes=keep_extremes, **options)
+
+    def _do(
+        self, problem: Any, pop: Any, *_: Any, n_survive: int, random_state: Any = 0, **__: Any
+    ) -> Any:
+        values = pop.get("F").astype(float)
+        values[np.isnan(values).any(axis=1)] = np.inf  # a failed evaluation ranks last
+        survivors: list[int] = []
+        for rank, front in enumerate(NonDominatedSorting().do(values, n_stop_if_ranked=n_survive)):
+            room = n_survive - len(survivors)
+            kept = front[self.truncation.positions(values[front], room, random_state)]
+            finite, crowding = np.isfinite(values[kept]).all(axis=1), np.zeros(len(kept))
+            crowding[finite] = get_crowding_function("cd").do(values[kept[finite]])
+            pop[kept].set("rank", rank, "crowding", crowding)
+            survivors.extend(kept)
+        return pop[survivors]
+
+
+class FrontRecorder(Callback):  # type: ignore[misc]
+    """Keep every feasible, non-dominated solution of a run: `minimize(..., callback=recorder)`.
+
+    It sees each solution that is evaluated, whether or not it survives. Of solutions with the same
+    objectives it keeps the first.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._variables: list[Any] = []
+        self._values: list[Floats] = []
+        self._filtered = 0  # how many at the start are known to be a front
+
+    @property
+    def X(self) -> Any:
+        """The solutions' variables, a row each."""
+        self._filter()
+        return np.array(self._variables)
+
+    @property
+    def F(self) -> Floats:
+        """The solutions' objectives, a row each."""
+        self._filter()
+        return np.array(self._values)
+
+    def select(self, k: int | None = None, **options: Any) -> Selection:
+        """Select from the solutions, with the options of `paretoid.select`.
+
+        Positions refer to `X` and `F`. Rows hold the variables, as `x1`, `x2` and so on unless
+        they have names, and then the objectives `f1`, `f2` and so on.
+        """
+        self._filter()
+        if not self._values:
+            raise ValueError(
+                "no feasible solution was recorded. If the recorder was given to the algorithm, "
+                "minimize ran a copy of it, which is result.algorithm.callback"
+            )
+        variables = pd.DataFrame(self._variables)
+        if not isinstance(self._variables[0], dict):
+            variables = variables.rename(columns=lambda at: f"x{at + 1}")
+        values = pd.DataFrame(self.F).rename(columns=lambda at: f"f{at + 1}")
+        options = {"objectives": range(-values.shape[1], 0), **options}
+        return select(pd.concat([variables, values], axis=1), k, **options)
+
+    def _update(self, algorithm: Any) -> None:
+        # MOEA/D shows a callback only its generation's last child, so listen to the evaluator too.
+        if not isinstance(algorithm.evaluator.callback, _Listener):
+            algorithm.evaluator.callback = _Listener(algorithm.evaluator.callback)
+        heard, algorithm.evaluator.callback.heard = algorithm.evaluator.callback.heard, []
+        for solution in dict.fromkeys([*heard, *_solutions(algorithm.off)]):
+            values = np.array(solution.F, float)
+            if values.size and np.isfinite(values).all() and solution.feas:
+                self._variables.append(copy(solution.X))
+                self._values.append(values)
+        if len(self._values) > 2 * self._filtered + 1000:  # so that the total time is about linear
+            self._filter()
+
+    def _filter(self) -> None:
+        if len(self._values) > self._filtered:
+            with Workers() as workers:
+                front = distinct_front(np.array(self._values), workers)
+            self._variables = [self._variables[at] for at in front]
+            self._values = [self._values[at] for at in front]
+            self._filtered = len(front)
+
+
+class _Listener:
+    """An evaluator's callback that notes the solutions, and then calls the one that it replaced."""
+
+    def __init__(self, replaced: Callable[[Any], object] | None) -> None:
+        self.replaced = replaced
+        self.heard: list[Any] = []
+
+    def __call__(self, solutions: Any) -> None:
+        self.heard.extend(_solutions(solutions))
+        if self.replaced:
+            self.replaced(solutions)
+
+
+def _solutions(given: Any) -> list[Any]:
+    """pymoo passes a population, one individual or None."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, Individual) else list(given)

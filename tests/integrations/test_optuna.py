@@ -1,0 +1,67 @@
+import math
+
+import optuna
+import pytest
+
+import paretoid
+from paretoid.integrations.optuna import select_from_study, select_trials
+
+
+def objective(trial):
+    x, y = trial.suggest_float("x", 0, 1), trial.suggest_float("y", 0, 1)
+    if trial.number % 7 == 0:
+        raise optuna.TrialPruned
+    if trial.number % 11 == 0:
+        raise ZeroDivisionError
+    trial.set_constraint("floor", 0.3 - x)
+    return x, math.sqrt(x) - 0.1 * y
+
+
+@pytest.fixture(scope="module")
+def study():
+    sampler = optuna.samplers.RandomSampler(seed=0)
+    study = optuna.create_study(directions=["minimize", "maximize"], sampler=sampler)
+    study.optimize(objective, n_trials=150, catch=ZeroDivisionError)
+    study.ask()  # still running
+    return study
+
+
+def test_the_candidates_are_optunas_best_trials(study):
+    assert len(study.best_trials) > 10
+    assert select_trials(study, 1000) == study.best_trials
+
+
+def test_trials_match_a_plain_selection_from_the_best(study):
+    best = study.best_trials
+    plain = paretoid.select([trial.values for trial in best], 4, maximise=[False, True])
+    assert select_trials(study, 4) == [best[at] for at in plain.indices]
+
+
+def test_rows_carry_numbers_and_parameters(study):
+    picks = select_from_study(study, 3, where="params_x<=0.7")
+    assert list(picks.rows) == ["number", "values_0", "values_1", "params_x", "params_y"]
+    assert picks.rows["number"].tolist() == picks.indices.tolist()
+    assert picks.rows["params_x"].between(0.3, 0.7).all()
+
+
+def test_constraints_saved_by_a_sampler_and_infinite_values():
+    study = optuna.create_study(directions=["minimize", "minimize"])
+    for values, limits in ([0, 0], [-1, 1e-12]), ([1, 2], [0, 0]), ([0, math.inf], [0, 0]):
+        attributes = {"constraints": limits}
+        study.add_trial(optuna.trial.create_trial(values=values, system_attrs=attributes))
+    assert [trial.number for trial in select_trials(study, 3)] == [1]
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+def test_one_named_objective():
+    study = optuna.create_study(direction="maximize")
+    study.set_metric_names(["accuracy"])
+    study.add_trials([optuna.trial.create_trial(value=value) for value in (0.1, 0.9, 0.5)])
+    assert select_from_study(study, 2).rows["values_accuracy"].tolist() == [0.9]
+
+
+def test_mistakes_are_named(study):
+    with pytest.raises(ValueError, match="none of the study's 0 trials"):
+        select_trials(optuna.create_study(), 2)
+    with pytest.raises(ValueError, match="maximise comes from the study"):
+        select_trials(study, 2, maximise=True)
