@@ -11,7 +11,7 @@ from benchmarks.harness import table, timed, verdict
 from paretoid.baselines import FuzzyCMeans
 
 ROWS = 100_000
-ROUNDS = 20
+CASES = (2, 3, 2, 20), (2, 10, 2, 20), (10, 10, 1.5, 20), (50, 5, 2, 20), (50, 5, 2, 100)
 
 
 def run(data: Path | None) -> None:
@@ -19,24 +19,26 @@ def run(data: Path | None) -> None:
         "features",
         "k",
         "m",
+        "rounds",
         "ours, s",
         "scikit-fuzzy, s",
         "speed-up",
         "≥ 5",
         "largest difference",
     ]
-    table(f"Fuzzy c-means: {ROWS:,} rows, {ROUNDS} rounds", header, _rows())
+    table(f"Fuzzy c-means: {ROWS:,} rows", header, _rows())
 
 
 def _rows() -> Iterator[list[object]]:
     rng = np.random.default_rng(0)
-    for features, k, m in (2, 3, 2), (2, 10, 2), (10, 10, 1.5), (50, 5, 2):
+    for features, k, m, most in CASES:
         centres = rng.normal(0, 4, (k, features))
         X = centres[rng.integers(k, size=ROWS)] + rng.normal(size=(ROWS, features))
         start = rng.dirichlet(np.ones(k), ROWS)
-        peer = partial(skfuzzy.cmeans, X.T, k, m, error=0, maxiter=ROUNDS, init=start.T)
+        peer = partial(skfuzzy.cmeans, X.T, k, m, error=0, maxiter=most, init=start.T)
         theirs, (_, memberships, *_, rounds, _) = timed(peer, repeats=2)
         ours, model = timed(partial(FuzzyCMeans(k, m=m, init=start, max_iter=rounds, tol=0).fit, X))
         difference = np.abs(model.memberships_ - memberships.T).max()
         assert difference < 1e-6, difference
-        yield [features, k, m, ours, theirs, theirs / ours, verdict(theirs >= 5 * ours), difference]
+        times = ours, theirs, theirs / ours, verdict(theirs >= 5 * ours)
+        yield [features, k, m, rounds, *times, difference]

@@ -1,5 +1,7 @@
 """What several baselines share: centres as the fitted model, and a limit on quadratic memory."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -18,15 +20,21 @@ MAX_MATRIX_ROWS = 10_000
 class CentreClusterer(FuzzyClusterer):
     """An estimator whose clusters are the rows nearest to each of `cluster_centers_`."""
 
-    def _keep_centres(self, data: WeightedPoints, centres: Floats, m: float | None) -> None:
+    def _keep_centres(
+        self, data: WeightedPoints, centres: Floats, m: float | None, workers: Workers
+    ) -> None:
         """Keep centres among the points, with fuzzifier m, or None for crisp memberships."""
         self.cluster_centers_ = centres * data.unit
         self._placement, self._centres, self._m = data.placement, centres, m
-        self._keep(self._shares(data.points).take(data.point_of, axis=0))
+        shares = self._in_chunks(data.points, lambda placed: placed, workers)
+        self._keep(shares.take(data.point_of, axis=0))
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
+        return self._in_chunks(X, self._placement, workers)
+
+    def _in_chunks(self, X: Floats, place: Callable[[Floats], Floats], workers: Workers) -> Floats:
         def some(start: int, stop: int) -> Floats:
-            return self._shares(self._placement(X[start:stop]))
+            return self._shares(place(X[start:stop]))
 
         return np.concatenate(workers.run(some, total=len(X), chunk=8192))
 

@@ -78,7 +78,7 @@ class FuzzyCMeans(CentreClusterer):
                 raise ValueError(f"init gives one start, so n_init must be 1, got {count}")
             best = best_run(cloud, starts, m, workers, *limits)
             self.objective_, self.n_iter_ = best.objective * data.unit * data.unit, best.rounds
-            self._keep_centres(data, best.centres, m)
+            self._keep_centres(data, best.centres, m, workers)
         return self
 
     def _auto_range(self, rows: int) -> None:

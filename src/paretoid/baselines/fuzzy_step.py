@@ -7,10 +7,12 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import Cloud, squared_distances
-from paretoid.geometry.jit import kernel
-from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.jit import helper, kernel
+from paretoid.geometry.lanes import WIDTH, Lanes, aligned
 from paretoid.geometry.powers import power
 from paretoid.workers import Workers
+
+_BATCH = 16  # blocks whose pulls are added up in registers
 
 
 class Step(NamedTuple):
@@ -21,7 +23,9 @@ class Step(NamedTuple):
 
 def no_shares(cloud: Cloud, k: int) -> Floats:
     """Return room for the memberships that `fuzzy_step` leaves behind."""
-    return np.full((len(cloud.blocks), k, WIDTH), np.inf)
+    shares: Floats = aligned((len(cloud.blocks), k, WIDTH), np.float64)
+    shares[:] = np.inf
+    return shares
 
 
 def fuzzy_step(
@@ -31,9 +35,9 @@ def fuzzy_step(
     sets, slots, dimensions = centres.shape
 
     def tile(start: int, stop: int) -> tuple[Floats, Floats, float]:
-        sums, costs = np.zeros((sets, slots, dimensions + 1)), np.empty(sets)
-        scratch = np.empty((slots, WIDTH)), np.zeros((slots, dimensions + 1, WIDTH))
-        change = _sweep(cloud, centres, sizes, m, shares, *scratch, sums, costs, start, stop)
+        sums, costs = np.zeros((sets, slots, dimensions + 1)), np.zeros(sets)
+        pulls = aligned((slots, _BATCH + 1, WIDTH), np.float64)  # with a spare row
+        change = _sweep(cloud, centres, sizes, m, shares, pulls, sums, costs, start, stop)
         return sums, costs, change
 
     chunk = max(32, 2**16 // centres.size)
@@ -51,49 +55,58 @@ def _sweep(
     sizes: Ints,
     m: float,
     shares: Floats,
-    closeness: Floats,
-    running: Floats,
+    pulls: Floats,
     sums: Floats,
     costs: Floats,
     start: int,
     stop: int,
 ) -> float:
-    """Add up, for each centre, the points weighted by u^m, and last those weights."""
+    """Add up, for each centre, the points weighted by their pulls u^m, and last those pulls."""
     blocks, dimensions = cloud.blocks, centres.shape[2]
     change = lanes.splat(0.0, costs)
     for i in range(len(sizes)):
-        own, cost = centres[i], lanes.splat(0.0, costs)
-        for block in range(start, stop):
-            least = lanes.splat(np.inf, costs)
-            for c in range(sizes[i]):
-                squared = squared_distances(own, c, blocks, block, False)
-                lanes.store(closeness, (c, 0), squared)
-                least = lanes.minimum(least, squared)
-            total = lanes.splat(0.0, costs)
-            for c in range(sizes[i]):
-                ratio = lanes.minimum(least / lanes.load(closeness, (c, 0)), 1.0)  # 0 / 0 is 1
-                if m != 2:
-                    ratio = power(ratio, 1 / (m - 1))
-                lanes.store(closeness, (c, 0), ratio)
-                total += ratio
-            weight, top = lanes.load(cloud.weights, WIDTH * block), 1.0 / total
-            cost += weight * least * (top if m == 2 else power(top, m - 1))
-            for c in range(sizes[i]):
-                share = lanes.load(closeness, (c, 0)) * top
-                rise = share - lanes.load(shares, (block, c, 0))
-                change = lanes.maximum(change, lanes.maximum(rise, 0.0 - rise))
-                lanes.store(shares, (block, c, 0), share)
-                pull = weight * (share * share if m == 2 else power(share, m))
-                for axis in range(dimensions):
-                    at, values = (c, axis, 0), lanes.load(blocks, (block, axis, 0))
-                    lanes.store(
-                        running, at, lanes.multiply_add(pull, values, lanes.load(running, at))
-                    )
-                at = (c, dimensions, 0)
-                lanes.store(running, at, pull + lanes.load(running, at))
+        own, cost = centres[i][: sizes[i]], lanes.splat(0.0, costs)
+        for first in range(start, stop, _BATCH):
+            batch = min(_BATCH, stop - first)
+            for at in range(batch):
+                added, moved = _share(cloud, own, m, first + at, shares, pulls, at)
+                cost, change = cost + added, lanes.maximum(change, moved)
+            for c in range(len(own)):
+                for axis in range(dimensions + 1):
+                    total = lanes.splat(0.0, costs)
+                    for at in range(batch):
+                        pull = lanes.load(pulls, (c, at, 0))
+                        if axis < dimensions:
+                            pull *= lanes.load(blocks, (first + at, axis, 0))
+                        total += pull
+                    sums[i, c, axis] += lanes.total(total)
         costs[i] = lanes.total(cost)
-        for c in range(sizes[i]):
-            for axis in range(dimensions + 1):
-                sums[i, c, axis] = lanes.total(lanes.load(running, (c, axis, 0)))
-                lanes.store(running, (c, axis, 0), lanes.splat(0.0, costs))
     return float(lanes.greatest(change))
+
+
+@helper
+def _share(
+    cloud: Cloud, centres: Floats, m: float, block: int, shares: Floats, pulls: Floats, at: int
+) -> tuple[Lanes, Lanes]:
+    """Update a block's memberships and pulls; return its points' costs and greatest changes."""
+    least = lanes.splat(np.inf, pulls)
+    for c in range(len(centres)):
+        squared = squared_distances(centres, c, cloud.blocks, block, False)
+        lanes.store(pulls, (c, at, 0), squared)
+        least = lanes.minimum(least, squared)
+    total = change = lanes.splat(0.0, pulls)
+    for c in range(len(centres)):
+        ratio = lanes.minimum(least / lanes.load(pulls, (c, at, 0)), 1.0)  # 0 / 0 is 1
+        closeness = ratio if m == 2 else power(ratio, 1 / (m - 1))
+        lanes.store(pulls, (c, at, 0), closeness * ratio)  # that is closeness^m
+        lanes.store(pulls, (c, _BATCH, 0), closeness)
+        total += closeness
+    top = 1.0 / total
+    scale = lanes.load(cloud.weights, WIDTH * block) * (top if m == 2 else power(top, m - 1))
+    for c in range(len(centres)):
+        share = lanes.load(pulls, (c, _BATCH, 0)) * top
+        rise = share - lanes.load(shares, (block, c, 0))
+        change = lanes.maximum(change, lanes.maximum(rise, 0.0 - rise))
+        lanes.store(shares, (block, c, 0), share)
+        lanes.store(pulls, (c, at, 0), lanes.load(pulls, (c, at, 0)) * (scale * top))
+    return scale * least, change

@@ -88,7 +88,7 @@ class GCUK(CentreClusterer):
                 if least < np.inf:
                     centres[0], filled[0] = elite
             self.davies_bouldin_ = float(least)
-            self._keep_centres(data, answer, None)
+            self._keep_centres(data, answer, None, workers)
         return self
 
 

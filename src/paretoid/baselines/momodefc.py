@@ -110,7 +110,7 @@ class MOMoDEFC(CentreClusterer):
                 self.objectives_ = objectives[front] * [data.unit * data.unit, 1]
             best = genomes[front[-1:]]
             slots, sizes = _active(best, low)
-            self._keep_centres(data, best[*slots, :-1][0, : sizes[0]], m)
+            self._keep_centres(data, best[*slots, :-1][0, : sizes[0]], m, workers)
         return self
 
 

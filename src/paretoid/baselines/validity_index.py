@@ -81,7 +81,9 @@ class ValidityIndexSearch(CentreClusterer):
                     measure = overlap_separation if index == "os" else kim_overlap_separation
                     values[k] = measure(shares, data.weights)
             self.index_values_ = values
-            self._keep_centres(data, found[min(values, key=values.__getitem__, default=1)], m)
+            self._keep_centres(
+                data, found[min(values, key=values.__getitem__, default=1)], m, workers
+            )
         return self
 
 
