@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paretoid.workers import usable_cores
 
-NAMES = ["selection", "fmfcmdm", "baselines"]
+NAMES = ["selection", "published", "large", "fmfcmdm", "baselines"]
 
 
 def main() -> None:

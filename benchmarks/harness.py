@@ -1,7 +1,9 @@
 """Timing and tables for every benchmark."""
 
+import multiprocessing
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -27,3 +29,15 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
     for row in rows:
         cells = (f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def peak_gigabytes(call: Callable[[], object]) -> float:
+    """Return the peak resident memory of a new process that makes a picklable call. Linux only."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_peak_after, (call,))
+
+
+def _peak_after(call: Callable[[], object]) -> float:
+    call()
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9

@@ -7,7 +7,7 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import kmedians, lloyd, means
 from paretoid.geometry.columns import column_range, shifted
 from paretoid.geometry.medoids import cluster_medoids
-from paretoid.geometry.nearest import nearest
+from paretoid.geometry.nearest import nearest, nearest_in_order
 from paretoid.geometry.repeats import repeats
 from paretoid.geometry.seeds import seeds
 from paretoid.geometry.spatial_order import spatial_order
@@ -39,7 +39,9 @@ def test_spatial_order_splits_at_every_aligned_middle(rows, width):
 def test_nearest(rows, width, k, plus):
     points, centres = uniform(rows, width), uniform(k, width, 1)
     matrix = distances(centres, points, plus)
-    labels, first, second = nearest(points, centres, ONE, plus=plus)
+    labels, squared = nearest(points, centres, ONE, plus=plus)
+    _, first, second = nearest_in_order(points, centres, ONE, plus=plus)
+    np.testing.assert_array_equal(squared, first)
     np.testing.assert_array_equal(labels, matrix.argmin(axis=0))
     np.testing.assert_allclose(np.sqrt([first, second]), np.sort(matrix, axis=0)[:2])
 
@@ -97,7 +99,7 @@ def test_kmedians_finds_medians_and_leaves_fixed_centres():
 
 def test_repeats():
     points = np.random.default_rng(0).integers(-9, 9, (100_000, 3)) * 0.5
-    firsts, owners = repeats(points)
+    firsts, owners = repeats(points, ONE)
     np.testing.assert_array_equal(firsts, np.sort(np.unique(points, axis=0, return_index=True)[1]))
     np.testing.assert_array_equal(points[firsts][owners], points)
 
@@ -112,3 +114,15 @@ def test_column_passes():
     low, high = column_range(points, ONE)
     np.testing.assert_array_equal(low, [*points.min(axis=0)[:2], np.nan])
     np.testing.assert_array_equal(high, [*points.max(axis=0)[:2], np.nan])
+
+
+@pytest.mark.parametrize("size", [1e-25, 1, 1e25])
+@pytest.mark.parametrize("gap", [0, 1e3, 1e9])
+def test_screening_leaves_close_calls_to_the_exact_search(size, gap):
+    points = uniform(60_001, 4).round(1) + 1e-9 * uniform(60_001, 4, 1)
+    points[::2] += gap
+    points *= size
+    labels, squared = nearest(points, points[:23], ONE)
+    matrix = distances(points[:23], points)
+    np.testing.assert_array_equal(labels, nearest_in_order(points, points[:23], ONE).labels)
+    np.testing.assert_allclose(np.sqrt(squared), matrix.min(axis=0), rtol=1e-14)

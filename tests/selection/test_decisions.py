@@ -103,7 +103,7 @@ def test_the_other_picks_make_room_for_a_fixed_one():
 def test_an_included_row_is_picked_though_dominated_or_repeated():
     points = np.array([[0, 2], [1, 1], [2, 0], [3, 3], [1, 1]])
     assert paretoid.select(points, 9, include=[3, 4]).indices.tolist() == [0, 2, 3, 4]
-    assert select(points, 2, include=[3, 4]).labels.tolist() == [0, 0, 0, 1, 0]
+    assert select(points, 2, include=[3, 4]).labels.tolist() == [1, 1, 1, 0, 1]
     with pytest.raises(ValueError, match="same objectives"):
         paretoid.select(points, 3, include=[1, 4])
 

@@ -70,16 +70,28 @@ def _refill(labels: Ints, distances: Floats, k: int) -> None:
 def kmedians(cloud: Cloud, centres: Floats, fixed: int, rounds: int, workers: Workers) -> Floats:
     """Move all but the first `fixed` centres towards the least total distance, unsquared.
 
-    Each round is a step of Weiszfeld's method, with momentum: the plain steps creep, because a
+    Each round takes a step `towards_medians`, with momentum: the plain steps creep, because a
     centre can move only as fast as its neighbours make room.
     """
     previous = centres
     for step in workers.track(range(rounds), "refining"):
         labels, squared, _seconds = nearest_in_order(cloud.blocks, centres, workers)
-        distances = np.sqrt(squared, out=squared)
-        distances += _SOFTENING * distances.mean() or 1
-        moved = means(cloud.points, cloud.weights / distances, labels, centres, workers)
+        moved = towards_medians(cloud.points, cloud.weights, labels, squared, centres, workers)
         moved[:fixed] = centres[:fixed]
         momentum = min(step / (step + 3), _MOMENTUM) if step < rounds - 1 else 0
         previous, centres = moved, moved + momentum * (moved - previous)
     return centres
+
+
+def towards_medians(
+    points: Floats,
+    weights: Floats,
+    labels: Ints,
+    squared: Floats,
+    centres: Floats,
+    workers: Workers,
+) -> Floats:
+    """Take one step of Weiszfeld's method, overwriting the rows' `squared` distances."""
+    pulls = np.sqrt(squared, out=squared)
+    pulls += _SOFTENING * pulls.mean() or 1
+    return means(points, np.divide(weights, pulls, out=pulls), labels, centres, workers)

@@ -9,12 +9,14 @@ from paretoid.geometry import lanes
 from paretoid.geometry.blocks import squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes, padded
+from paretoid.geometry.screening import UNSURE, screen
 from paretoid.geometry.spatial_order import spatial_order
 from paretoid.workers import Workers
 
 _PAIRS_PER_TASK = 1_000_000
 _MAX_TASK_ROWS = 16_384
 _CENTRES_WORTH_SORTING = 1_000
+_ROWS_WORTH_SCREENING = 50_000
 
 
 class Nearest(NamedTuple):
@@ -23,21 +25,29 @@ class Nearest(NamedTuple):
     second: Floats  # the squared distance to the next one; infinite if there is none
 
 
-def nearest(points: Floats, centres: Floats, workers: Workers, *, plus: bool = False) -> Nearest:
-    """Find each row's nearest centres, in O(nk) time at worst and linear memory."""
-    if len(centres) < _CENTRES_WORTH_SORTING:
-        return nearest_in_order(points, centres, workers, plus=plus)
-    order = spatial_order(points, workers)
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    labels, first, second = nearest_in_order(points[order], centres, workers, plus=plus)
-    return Nearest(labels[places], first[places], second[places])
+def nearest(
+    points: Floats, centres: Floats, workers: Workers, *, plus: bool = False
+) -> tuple[Ints, Floats]:
+    """Return each row's nearest centre, the first on a tie, and the squared distance to it.
+
+    Takes float64 rows in any order, in O(nk) time at worst and linear memory.
+    """
+    if len(centres) >= _CENTRES_WORTH_SORTING:
+        labels, squared = np.empty(len(points), np.int32), np.empty(len(points))
+        rows = spatial_order(points, workers)
+    elif len(points) >= _ROWS_WORTH_SCREENING and not plus:
+        labels, squared = screen(points, centres, workers)
+        rows = np.flatnonzero(labels == UNSURE)
+    else:
+        return nearest_in_order(points, centres, workers, plus=plus)[:2]
+    labels[rows], squared[rows], _ = nearest_in_order(points[rows], centres, workers, plus=plus)
+    return labels, squared
 
 
 def nearest_in_order(
     points: Floats, centres: Floats, workers: Workers, *, plus: bool = False
 ) -> Nearest:
-    """Like `nearest`, for rows or blocks as they stand. Spatial order lets it skip most centres."""
+    """Find the two nearest centres of rows or blocks. In spatial order, it skips most centres."""
     in_blocks = points.ndim == 3
     count = len(points) * WIDTH if in_blocks else len(points)
     labels = np.empty(padded(count), np.int32)

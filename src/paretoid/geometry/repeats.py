@@ -4,46 +4,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
+from paretoid.geometry import lanes
+from paretoid.geometry.columns import ROWS_PER_TASK
 from paretoid.geometry.jit import kernel
+from paretoid.workers import Workers
+
+_LOOK_AHEAD = 16
 
 
-def repeats(points: Floats) -> tuple[Ints, Ints]:
+def repeats(points: Floats, workers: Workers) -> tuple[Ints, Ints]:
     """Return where each distinct row first stands, and for every row which of those it equals."""
     count = len(points)
-    slots = np.zeros(2 << count.bit_length(), np.uint32)
     firsts, owners = np.empty((2, count), np.int64)
-    distinct = _match(points, points.view(np.uint64), slots, firsts, owners)
-    return firsts[:distinct], owners
+    workers.run(_hash, points, points.view(np.uint64), owners, total=count, chunk=ROWS_PER_TASK)
+    slots = np.zeros(1 << (count + count // 2).bit_length(), np.int64)
+    return firsts[: _match(points, slots, firsts, owners)], owners
 
 
 @kernel
-def _match(
-    points: Floats, bits: NDArray[np.uint64], slots: NDArray[np.uint32], firsts: Ints, owners: Ints
-) -> int:
-    # Hashing in a pass of its own lets the second pass overlap its cache misses.
-    mask = len(slots) - 1
-    for row in range(len(points)):
+def _hash(points: Floats, bits: NDArray[np.uint64], codes: Ints, start: int, stop: int) -> None:
+    for row in range(np.uint64(start), np.uint64(stop)):
         code = np.uint64(0)
         for column in range(points.shape[1]):
             if points[row, column] != 0:  # so that 0.0 and -0.0 hash alike
                 code ^= bits[row, column]
-            code = (code ^ code >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-            code += np.uint64(1)
-        owners[row] = np.int64(code >> np.uint64(32)) & mask
+            code = (code ^ code >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+        codes[row] = code >> np.uint64(33)
 
-    distinct = 0
+
+@kernel
+def _match(points: Floats, slots: Ints, firsts: Ints, owners: Ints) -> int:
+    """Replace the hashes in `owners`. A used slot has a hash above 1 + a distinct row's number."""
+    mask, distinct = len(slots) - 1, 0
     for row in range(len(points)):
-        slot = owners[row]
+        if row + _LOOK_AHEAD < len(points):
+            lanes.prefetch(slots, owners[row + _LOOK_AHEAD] & mask)
+        code = owners[row]
+        slot = code & mask
         while slots[slot]:
-            other, same = firsts[slots[slot] - 1], True
-            for column in range(points.shape[1]):
-                same &= points[row, column] == points[other, column]
-            if same:
-                break
+            if slots[slot] >> 32 == code:
+                other, same = firsts[(slots[slot] & 0xFFFFFFFF) - 1], True
+                for column in range(points.shape[1]):
+                    same &= points[row, column] == points[other, column]
+                if same:
+                    break
             slot = (slot + 1) & mask
         else:
             firsts[distinct] = row
             distinct += 1
-            slots[slot] = distinct
-        owners[row] = slots[slot] - 1
+            slots[slot] = code << 32 | distinct
+        owners[row] = (slots[slot] & 0xFFFFFFFF) - 1
     return distinct

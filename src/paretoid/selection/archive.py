@@ -121,7 +121,7 @@ def pool_of(
     if distinct and not len(included):
         firsts = owners = np.arange(len(members))
     else:
-        firsts, owners = repeats(_part(values, members))
+        firsts, owners = repeats(_part(values, members), workers)
     has_repeats = len(firsts) < len(members)
     rows = members[firsts] if has_repeats else members
     weights = np.bincount(owners).astype(float) if has_repeats else np.ones(len(rows))
@@ -168,5 +168,5 @@ def _front(minimised: Floats, rows: Ints, included: Ints, workers: Workers) -> I
     if not len(included):
         return front
     wanted = included[np.isin(included, rows)]
-    firsts, _ = repeats(minimised[np.concatenate([wanted, front])])
+    firsts, _ = repeats(minimised[np.concatenate([wanted, front])], workers)
     return np.union1d(wanted, front[firsts[firsts >= len(wanted)] - len(wanted)])

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from paretoid.arrays import Floats
 from paretoid.checks import one_of
 from paretoid.selection.problem import Choice, Problem
 
 _CLUSTERINGS = ("kmeans", "ward", "weighted", "single", "complete")
 METHODS = ("auto", "kmeans", "kmedoids", "greedy", "greedy-removal", *_CLUSTERINGS[1:], "farthest")
+NESTED = ("greedy", "farthest")  # their first few picks are a selection too, so order matters
 EFFORTS = ("fast", "normal", "best")
 REPRESENTATIVES = ("medoid", "centroid")
 _TAKING_INDICATOR = {
@@ -66,24 +65,17 @@ def run(plan: Plan, problem: Problem, ref: Floats, radius: float) -> Choice:
         given = problem.points, problem.k, ref, problem.fixed
         if plan.method == "greedy":
             return Choice(hypervolume.greedy(*given, problem.rng, problem.workers))
-        return Choice(
-            np.sort(hypervolume.search(*given, plan.effort, problem.rng, problem.workers))
-        )
+        return Choice(hypervolume.search(*given, plan.effort, problem.rng, problem.workers))
     if plan.method == "auto" and plan.max_error is None:
         from paretoid.selection.auto import search
 
-        return Choice(np.sort(search(problem, plan.effort)))
+        return Choice(search(problem, plan.effort))
 
     problem, order = problem.sorted()
     picks, clusters = _run_in_order(plan, problem, radius)
-    picks = order[picks]
-    if plan.method in ("greedy", "farthest"):  # any first few of these are a selection too
-        return Choice(picks)
-    if clusters is None:
-        return Choice(np.sort(picks))
-    labels = np.empty_like(clusters)
-    labels[order] = picks.argsort().argsort()[clusters]
-    return Choice(np.sort(picks), labels)
+    if clusters is not None:
+        clusters[order] = clusters.copy()
+    return Choice(order[picks], clusters)
 
 
 def _run_in_order(plan: Plan, problem: Problem, radius: float) -> Choice:

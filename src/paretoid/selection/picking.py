@@ -8,7 +8,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.nearest import nearest
 from paretoid.selection import methods
 from paretoid.selection.archive import Archive, Pool
-from paretoid.selection.methods import Plan
+from paretoid.selection.methods import NESTED, Plan
 from paretoid.selection.problem import Choice, Problem
 from paretoid.workers import Workers
 
@@ -43,6 +43,8 @@ def pick(
         radius = (plan.max_error or 0) / archive.scale.factor
         ref = archive.scaled_ref() if plan.indicator == "hypervolume" else points[0]
         choice = methods.run(plan, problem, ref, radius)
+    if plan.method not in NESTED:
+        choice = _in_row_order(pool, choice)
     return labelled(pool, choice, plus, workers)
 
 
@@ -50,9 +52,26 @@ def labelled(pool: Pool, choice: Choice, plus: bool, workers: Workers) -> Picked
     """Give each point its cluster's pick if the method made clusters, or else its nearest."""
     if choice.clusters is not None:
         return Picked(pool, choice.picks, choice.clusters, None)
-    labels, squared, _ = nearest(pool.points, pool.points[choice.picks], workers, plus=plus)
+    labels, squared = nearest(pool.points, pool.points[choice.picks], workers, plus=plus)
     labels[choice.picks] = np.arange(len(choice.picks))  # a pick stands for itself, even in a tie
     return Picked(pool, choice.picks, labels, None if plus else squared)
+
+
+def row_labels(picked: list[Picked], count: int) -> Ints:
+    """Return the position of each input row's representative among all the picks, or -1."""
+    if len(picked[0].labels) == count:  # every row is a point of its own
+        return picked[0].labels.astype(np.int64)
+    result, first = np.full(count, -1), 0
+    for pool, picks, labels, _ in picked:
+        result[pool.members] = (labels + first)[pool.owners]
+        first += len(picks)
+    return result
+
+
+def _in_row_order(pool: Pool, choice: Choice) -> Choice:
+    order = pool.rows[choice.picks].argsort()
+    clusters = None if choice.clusters is None else order.argsort()[choice.clusters]
+    return Choice(choice.picks[order], clusters)
 
 
 def _extremes(archive: Archive, pool: Pool) -> Ints:

@@ -13,7 +13,7 @@ from paretoid.geometry.nearest import nearest
 from paretoid.selection.archive import Archive, pool_of
 from paretoid.selection.methods import METHODS, Plan
 from paretoid.selection.objectives import PerObjective
-from paretoid.selection.picking import Picked, labelled, pick
+from paretoid.selection.picking import Picked, labelled, pick, row_labels
 from paretoid.selection.problem import Choice
 from paretoid.selection.summary import describe
 from paretoid.workers import Workers
@@ -51,11 +51,7 @@ class Selection:
         self.dropped: dict[str, int] = archive.dropped
         self.indices: Ints = np.concatenate([part.pool.rows[part.picks] for part in picked])
         self.rows: Any = archive.table.take(self.indices)
-        self.labels: Ints = np.full(len(archive.values), -1)
-        first = 0
-        for pool, picks, labels, _ in picked:
-            self.labels[pool.members] = (labels + first)[pool.owners]
-            first += len(picks)
+        self.labels: Ints = row_labels(picked, len(archive.values))
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -191,7 +187,7 @@ class Selection:
         for pool, picks, _, squared in self._picked:
             if plus or squared is None:
                 with Workers(self._threads) as workers:
-                    squared = nearest(pool.points, pool.points[picks], workers, plus=plus).first
+                    _, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
             total += float((np.sqrt(squared) * pool.weights).sum())
         return (
             total

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.geometry.centres import kmedians
+from paretoid.geometry.centres import kmedians, towards_medians
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
@@ -20,43 +20,46 @@ _TOKEN_WEIGHT = 1e-6
 class Refining(NamedTuple):
     rows: int  # for each pick, in the larger sample
     rounds: int  # of k-medians
-    polish: Stage | None  # swaps among the points nearest to each centre
+    options: int  # how many of the points nearest to each centre may become its pick
+    polish: Stage | None  # swaps among those options
 
 
 def refined(
     problem: Problem, picks: Ints, rows: Ints, weights: Floats, plan: Refining, dtype: type
 ) -> Ints:
-    """Move the picks to where they serve the weighted sample `rows` best, which holds them."""
-    fixed, k = problem.fixed, problem.k
-    part, _ = problem._replace(fixed=picks).restricted(rows, weights).sorted()
-    if problem.plus:  # a free centre would run off to the ideal point
-        centres = part.points[
-            kmedoids_picks(part._replace(fixed=part.fixed[: len(fixed)]), part.fixed)
-        ]
-    else:
-        cloud, origin = part.centred(dtype)
-        centres = origin + kmedians(
-            cloud, cloud.points[part.fixed], len(fixed), plan.rounds, problem.workers
-        )
+    """Return the picks, moved with the help of a weighted sample whose ascending `rows` hold them."""
+    points, workers, fixed, k = problem.points, problem.workers, problem.fixed, problem.k
+    centres = _centres(problem.restricted(rows, weights), rows.searchsorted(picks), plan, dtype)
 
-    labels, squared, _ = nearest(problem.points, centres, problem.workers)
-    closest = np.full((k, plan.polish.contenders if plan.polish else 1), -1)
-    _keep_closest(labels, squared, closest, np.full(closest.shape, np.inf))
-    picks = np.where(closest[:, 0] >= 0, closest[:, 0], picks)
-    picks[: len(fixed)] = fixed
-    picks = filled(picks[np.sort(np.unique(picks, return_index=True)[1])], k, len(labels))
+    labels, squared = nearest(points, centres, workers)
+    options = picks[:, None].repeat(plan.options, axis=1)
+    _keep_closest(labels, squared, options, np.full(options.shape, np.inf))
+    if not problem.plus:  # a last step, on all the points, rids the centres of the sample's noise
+        centres = towards_medians(points, problem.weights, labels, squared, centres, workers)
+    best = np.square(points[options] - centres[:, None]).sum(axis=2).argmin(axis=1)
+    picks = np.concatenate([fixed, options[np.arange(k), best][len(fixed) :]])
+    picks = filled(picks[np.sort(np.unique(picks, return_index=True)[1])], k, len(points))
     if plan.polish is None:
         return picks
 
-    marked = np.concatenate([picks, closest[closest >= 0]])
-    extra = np.setdiff1d(marked, rows, assume_unique=False)
-    rows, weights = np.concatenate([rows, extra]), np.concatenate([weights, np.zeros(len(extra))])
-    weights = np.maximum(weights, _TOKEN_WEIGHT)  # a row without weight has no nearest pick
-    part, order = problem._replace(fixed=marked).restricted(rows, weights).sorted()
-    cloud, _ = part.centred(dtype)
-    found, _ = improved(problem, cloud, part.fixed[:k], [plan.polish], part.fixed[k:])
-    result: Ints = rows[order[found]]
+    # The options join the sample with a token weight, without which they would have no nearest pick.
+    joined = np.zeros(len(points))
+    joined[options] = joined[picks] = _TOKEN_WEIGHT
+    joined[rows] = weights + _TOKEN_WEIGHT
+    rows = np.flatnonzero(joined > 0)
+    part = problem.restricted(rows, joined[rows])
+    start, contenders = rows.searchsorted(picks), rows.searchsorted(options.ravel())
+    result: Ints = rows[improved(part, part.centred(dtype)[0], start, [plan.polish], contenders)[0]]
     return result
+
+
+def _centres(sample: Problem, picks: Ints, plan: Refining, dtype: type) -> Floats:
+    if sample.plus:  # a free centre would run off to the ideal point
+        return sample.points[kmedoids_picks(sample, picks)]
+    cloud, origin = sample.centred(dtype)
+    return origin + kmedians(
+        cloud, cloud.points[picks], len(sample.fixed), plan.rounds, sample.workers
+    )
 
 
 @kernel
@@ -66,9 +69,7 @@ def _keep_closest(labels: Ints, distances: Floats, closest: Ints, kept: Floats) 
         cluster, at = np.uint32(labels[point]), closest.shape[1] - 1
         if distances[point] < kept[cluster, at]:
             while at > 0 and distances[point] < kept[cluster, at - 1]:
-                closest[cluster, at], kept[cluster, at] = (
-                    closest[cluster, at - 1],
-                    kept[cluster, at - 1],
-                )
+                closest[cluster, at] = closest[cluster, at - 1]
+                kept[cluster, at] = kept[cluster, at - 1]
                 at -= 1
             closest[cluster, at], kept[cluster, at] = point, distances[point]

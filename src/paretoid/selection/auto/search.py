@@ -16,12 +16,14 @@ from paretoid.selection.sampling import importance, sample
 
 EVERY = 1 << 30
 _MAX_MATRIX_POINTS = 256
+_PICKS_WORTH_SORTING = 300
 _MIN_PICKS_PLANNED = 16  # few picks are cheap, so they get the samples of this many
 
 
 class Effort(NamedTuple):
     stages: list[Stage]
     rows: int  # for each pick; with many more, the stages run on a sample of this size
+    even: bool  # sort the points first, which makes samples even
     refining: Refining
     starts: int  # divided by k: few picks have few but deep local optima, and restarts are cheap
     thoroughness: int  # multiplies the sweeps on the whole matrix
@@ -32,21 +34,24 @@ EFFORTS = {
     "fast": Effort(
         stages=[Stage(24, 0, 0.1, 4, 0.4)],
         rows=60,
-        refining=Refining(500, 12, None),
+        even=False,
+        refining=Refining(300, 12, 16, None),
         starts=8,
         thoroughness=1,
     ),
     "normal": Effort(
         stages=[Stage(EVERY, 0.05, 0.25, 6, 0.5)],
         rows=100,
-        refining=Refining(2000, 40, Stage(24, 0, 0, 1, 1)),
+        even=True,
+        refining=Refining(1500, 60, 24, Stage(EVERY, 0, 0, 1, 1)),
         starts=24,
         thoroughness=1,
     ),
     "best": Effort(
         stages=[Stage(EVERY, 0.3, 0.3, 60, 0.3), Stage(EVERY, 0.3, 0.15, 60, 0.2)],
         rows=200,
-        refining=Refining(5000, 100, Stage(48, 0.2, 0.02, 20, 0.2)),
+        even=True,
+        refining=Refining(5000, 150, 48, Stage(EVERY, 0.2, 0.02, 20, 0.2)),
         starts=200,
         thoroughness=10,
     ),
@@ -68,12 +73,18 @@ def search(problem: Problem, effort: str) -> Ints:
     if len(points) <= 1.5 * plan.rows * planned:
         return _annealed(problem, plan.stages, starts)[0]
 
-    problem, order = problem.sorted() if plan.refining.polish else (problem, np.arange(len(points)))
+    if not plan.even and k < _PICKS_WORTH_SORTING:
+        return _sampled(problem, plan, planned, starts)
+    problem, order = problem.sorted()
+    return order[_sampled(problem, plan, planned, starts)]
+
+
+def _sampled(problem: Problem, plan: Effort, planned: int, starts: int) -> Ints:
     shares = importance(problem)
     rows, weights = sample(problem, shares, plan.rows * planned, problem.fixed)
     picks, dtype = _annealed(problem.restricted(rows, weights), plan.stages, starts)
     larger = sample(problem, shares, plan.refining.rows * planned, rows[picks])
-    return order[refined(problem, rows[picks], *larger, plan.refining, dtype)]
+    return refined(problem, rows[picks], *larger, plan.refining, dtype)
 
 
 def _annealed(problem: Problem, stages: list[Stage], starts: int) -> tuple[Ints, type]:
