@@ -14,7 +14,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import Seed, generator
+from paretoid.checks import Seed, generator, whole_number
+from paretoid.clustering.alternatives import different_solutions
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import ClusterCount, checked_rows, class_codes, cluster_range
 from paretoid.workers import Workers
@@ -116,6 +117,15 @@ class FrontClusterer(FuzzyClusterer):
                 it is unknown. They choose among the solutions found.
         """
         return self._fit(X, known_labels)
+
+    def alternatives(self, n: int = 3) -> Ints:
+        """Return up to n really different clusterings from the front, as rows of labels.
+
+        The first is `labels_`. No two agree on more than nine tenths of the pairs that they join.
+        """
+        check_is_fitted(self, "labels_")
+        positions = different_solutions(self.front_, self.solution_, whole_number("n", n))
+        return np.array([self.front_.partition(i) for i in positions])
 
     def plot(self, X: ArrayLike, ax: "Axes | None" = None) -> "Axes":
         """Draw the training rows X, coloured by cluster."""

@@ -1,0 +1,219 @@
+"""The estimator: check the distances, search a sample, and label every row."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import Seed, one_of
+from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.front import Front
+from paretoid.clustering.gaussians import cluster_means
+from paretoid.clustering.inputs import ClusterCount, number_above
+from paretoid.clustering.pareto import custom, sample
+from paretoid.clustering.pareto.custom import PRECOMPUTED, Columns, Custom, Function
+from paretoid.clustering.pareto.decoders import Decoder, decode, whole
+from paretoid.clustering.pareto.distances import NAMES, Distance, built_in
+from paretoid.clustering.pareto.search import Candidate, search
+from paretoid.clustering.survey import Survey
+from paretoid.geometry.points import distinct_rows
+from paretoid.workers import Workers
+
+MOST_AUTO = 128
+_ROWS_PER_TASK = 4096
+
+
+class ParetoClustering(FrontClusterer):
+    """Cluster data of any shape, by letting several distances propose and judge partitions.
+
+    The search sees up to 20,000 distinct rows, and labelling all n takes O(nk) time and memory.
+
+    Args:
+        n_clusters: A number, a pair (least, most), or "auto" for 2 up to a fifth of the rows, and
+            at most 128.
+        distances: One or a list of "euclidean", "standardised", "mahalanobis", "path" and
+            "diffusion" (by default all five); functions `f(A, B)` that return the matrix of
+            distances between the rows of A and of B; and square matrices of distances between the
+            training rows. With "precomputed" alone, X is such a matrix.
+        m: The fuzzifier, above 1. A larger one softens the memberships, and changes no label.
+        random_state: The same value gives the same clusters, on any number of threads.
+        n_jobs: How many threads to use; by default all usable cores.
+        progress: Whether to show progress on standard error.
+
+    Attributes:
+        labels_: Each row's cluster, from 0.
+        memberships_: Each row's share in each cluster; the largest is its label.
+        n_clusters_: The number of clusters.
+        medoid_indices_: A typical row of each cluster. These need not determine the labels.
+        distance_: The name of the distance that proposed the answer, and that labels new rows.
+        reason_: A short statement of the answer and of how close the runner-up was.
+        front_: The partitions that no other beats under every distance.
+        solution_: The answer's position on the front.
+    """
+
+    def __init__(
+        self,
+        n_clusters: ClusterCount = "auto",
+        *,
+        distances: Any = None,
+        m: float = 2.0,
+        random_state: Seed = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.distances = distances
+        self.m = m
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def predict_proba(self, X: ArrayLike, precomputed: Any = None) -> Floats:
+        """Return each row's membership in each cluster. No row affects another.
+
+        If `distances` held matrices, `precomputed` gives one or a list of them for the new rows,
+        with a column for each training row.
+        """
+        return self._predict_proba(X, precomputed=precomputed)
+
+    def predict(self, X: ArrayLike, precomputed: Any = None) -> Ints:
+        """Return the cluster of each row's largest membership."""
+        labels: Ints = self.predict_proba(X, precomputed).argmax(axis=1)
+        return labels
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        entries = self.distances if isinstance(self.distances, list | tuple) else [self.distances]
+        tags.input_tags.pairwise = any(isinstance(e, str) and e == PRECOMPUTED for e in entries)
+        return tags
+
+    def _auto_range(self, rows: int) -> tuple[int, int]:
+        return 2, min(max(2, math.isqrt(rows), rows // 5), MOST_AUTO)
+
+    def _memberships(self, X: Floats, workers: Workers, precomputed: Any = None) -> Floats:
+        several = isinstance(precomputed, list | tuple) and all(
+            np.ndim(m) == 2 for m in precomputed
+        )
+        matrices = precomputed if several else [] if precomputed is None else [precomputed]
+        if len(matrices) != self._matrix_count:
+            raise ValueError(
+                f"precomputed must hold {self._matrix_count} matrices of distances from the new "
+                f"rows to the training rows, one for each in distances, got {len(matrices)}"
+            )
+        if self.distance_ == PRECOMPUTED:
+            X = custom.checked_distances(PRECOMPUTED, X, (len(X), len(self.labels_)))
+        return _decode_all(
+            self._decoder, custom.with_matrices(X, matrices, len(self.labels_)), self._m, workers
+        )
+
+    def _search(self, problem: Problem) -> Answer:
+        X, low, high, known, workers, rng = problem
+        wanted = custom.named(self.distances)
+        self._m = number_above("m", self.m, 1)
+        count, width = X.shape
+        if PRECOMPUTED in wanted:
+            X = custom.checked_distances(PRECOMPUTED, X, (count, count))
+        matrices = [entry for entry in wanted.values() if entry is not None and not callable(entry)]
+        self._matrix_count = len(matrices)
+        X = custom.with_matrices(X, matrices, count)
+        first, inverse = distinct_rows(X)
+        X = X.take(first, axis=0)
+        if (X[0, :width] == X[:, :width]).all():
+            return self._alike(wanted, count)
+
+        repeats = np.bincount(inverse)
+        classes = None if known is None else sample.commonest_classes(known, inverse, len(X))
+        size = sample.sample_size(width, high, matrices=not set(wanted) <= set(NAMES))
+        chosen = sample.draw(repeats, size, classes, rng)
+        rows, weights = X[chosen], repeats[chosen] / repeats[chosen].mean()
+
+        survey, graphs, available = None, [], {}
+        if set(wanted) & set(NAMES):
+            survey = Survey(rows[:, :width], weights, low, high, rng, workers)
+            graphs = [[view.neighbourhood for view in survey.views]]
+            available = built_in(rows[:, :width], survey, high, rng, workers)
+        customs, offset = [], 0 if PRECOMPUTED in wanted else width
+        for name, entry in wanted.items():
+            if name not in NAMES:
+                measure: Function | Columns = Columns(offset + first[chosen])
+                if callable(entry):
+                    measure = Function(name, entry, rows[:, :width])
+                else:
+                    offset += count
+                customs.append(Custom(name, measure, rows, weights, low, len(graphs), rng))
+                graphs.append([customs[-1].neighbourhood])
+                available[name] = customs[-1]
+        distances = {name: available[name] for name in wanted}
+
+        labelled = None if classes is None else sample.labelled(classes[chosen])
+        result = search(distances, graphs, survey, weights, low, high, labelled, workers)
+        for distance in customs:
+            distance.release()
+        answer = result.front[result.solution]
+        self._decoder: Decoder = answer.proposal.decoder
+        solutions = _Solutions(X, inverse, distances, result.front, self._m, self.n_jobs)
+        exemplars = _exemplars(answer.proposal.labels, weights, survey, graphs[0][0].terrain.core)
+        if len(set(self._decoder(rows[exemplars])[1].tolist())) < len(exemplars):
+            raise ValueError(
+                f"{answer.distance} distance cannot tell {len(exemplars)} clusters apart, "
+                "because it is 0 between too many rows"
+            )
+        return Answer(
+            Front(result.objectives, tuple(distances), solutions.memberships),
+            result.solution,
+            answer.distance,
+            result.reason,
+            first[chosen[exemplars]],
+        )
+
+    def _alike(self, wanted: dict[str, Any], count: int) -> Answer:
+        self._decoder = whole
+        front = Front(np.zeros((1, len(wanted))), tuple(wanted), _Whole(count))
+        return Answer(front, 0, front.distances[0], "All rows are alike.", np.zeros(1, np.int64))
+
+
+@dataclass(frozen=True)
+class _Whole:
+    rows: int
+
+    def __call__(self, i: int, distance: str | None) -> Floats:
+        return np.ones((self.rows, 1))
+
+
+@dataclass(frozen=True)
+class _Solutions:
+    """What the front needs to label the training rows."""
+
+    X: Floats  # the distinct rows
+    inverse: Ints
+    distances: dict[str, Distance]
+    candidates: list[Candidate]
+    m: float
+    n_jobs: int | None
+
+    def memberships(self, i: int, distance: str | None) -> Floats:
+        own, (labels, decoder, _), _ = self.candidates[i]
+        if distance not in (None, own):
+            decoder = self.distances[one_of("distance", distance, self.distances)].decoder(labels)
+        with Workers(self.n_jobs) as workers:
+            return _decode_all(decoder, self.X, self.m, workers).take(self.inverse, axis=0)
+
+
+def _decode_all(decoder: Decoder, X: Floats, m: float, workers: Workers) -> Floats:
+    def part(start: int, stop: int) -> Floats:
+        return decode(decoder, X[start:stop], m)
+
+    return np.concatenate(workers.run(part, total=len(X), chunk=_ROWS_PER_TASK))
+
+
+def _exemplars(labels: Ints, weights: Floats, survey: Survey | None, core: Floats) -> Ints:
+    """Return each cluster's member nearest to its mean or, without features, its densest one."""
+    remoteness = core
+    if survey is not None:
+        points = survey.views[0].points
+        remoteness = ((points - cluster_means(points, weights, labels)[labels]) ** 2).sum(axis=1)
+    order = np.argsort(remoteness, kind="stable")
+    return order[np.unique(labels[order], return_index=True)[1]]

@@ -1,0 +1,122 @@
+"""Gather every distance's proposals, choose one, and keep those that no other beats."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.clustering.choice import canonical, fit_to, verdict, weigh
+from paretoid.clustering.known_labels import minkowski_scores
+from paretoid.clustering.neighbourhood import Neighbourhood
+from paretoid.clustering.pareto.distances import Distance, Labelled, Proposal
+from paretoid.clustering.survey import Survey
+from paretoid.clustering.survival import non_dominated
+from paretoid.workers import Workers
+
+FOLDS = 5
+LABEL_WEIGHT = 0.5  # a misplaced known row adds about four times this to a log product of faults
+
+
+class Candidate(NamedTuple):
+    distance: str
+    proposal: Proposal
+    guesses: Ints | None  # the labels of the known rows, each found without its own class
+
+
+class Result(NamedTuple):
+    front: list[Candidate]
+    objectives: Floats
+    solution: int
+    reason: str
+
+
+def search(
+    distances: dict[str, Distance],
+    graphs: list[list[Neighbourhood]],
+    survey: Survey | None,
+    weights: Floats,
+    low: int,
+    high: int,
+    known: Labelled | None,
+    workers: Workers,
+) -> Result:
+    """Return the front of the sample, and the answer's place on it."""
+    candidates = _distinct(_candidates(distances, low, high, known, workers), low, high)
+    if not candidates:
+        raise ValueError(
+            f"{', '.join(distances)} distance found no partition into {low} clusters: "
+            "ask for fewer, or add 'path' to distances"
+        )
+    partitions = [candidate.proposal.labels for candidate in candidates]
+    fits, references = [], []
+    if survey is not None:
+        fits = [c.proposal.fit or fit_to(survey.gaussians, c.proposal.labels) for c in candidates]
+        references = survey.references
+    evidence = weigh(partitions, weights, graphs, fits, references, workers)
+    faults = evidence.faults()
+    if known is not None:
+        errors = minkowski_scores(known.classes, np.array([c.guesses for c in candidates]))
+        faults += LABEL_WEIGHT * len(known.rows) * errors**2
+    best, reason = verdict(faults, partitions, [candidate.distance for candidate in candidates])
+    if known is not None:
+        reason += (
+            f" Scores include {len(known.rows)} known labels, on which its Minkowski score is "
+            f"{errors[best]:.2f}."
+        )
+    objectives = np.column_stack([d.objective(partitions, evidence) for d in distances.values()])
+    # What is no worse in every objective lost for lopsided sizes or on the labels: it is ruled out.
+    ruled_out = (objectives <= objectives[best]).all(axis=1)
+    ruled_out[best] = False
+    remaining = np.flatnonzero(~ruled_out)
+    front = remaining[non_dominated(objectives[remaining])].tolist()
+    return Result([candidates[i] for i in front], objectives[front], front.index(best), reason)
+
+
+def _candidates(
+    distances: dict[str, Distance], low: int, high: int, known: Labelled | None, workers: Workers
+) -> list[Candidate]:
+    found = []
+    for name, distance in workers.track(list(distances.items()), "Searching each distance"):
+        for proposal in distance.propose(low, high, workers):
+            guesses = None if known is None else proposal.labels[known.rows]
+            found.append(Candidate(name, proposal, guesses))
+    if known is not None and low <= known.classes.max() + 1 <= high:
+        for name, distance in workers.track(list(distances.items()), "Learning from the labels"):
+            learnt = list(distance.learn(known, workers))
+            unseen = _cross_validated(distance, known, learnt, workers)
+            found += [Candidate(name, *pair) for pair in zip(learnt, unseen, strict=True)]
+    return found
+
+
+def _cross_validated(
+    distance: Distance, known: Labelled, learnt: list[Proposal], workers: Workers
+) -> Ints:
+    """Return how each way of learning labels the known rows when it has not seen their classes.
+
+    The only known row of a class is never held out.
+    """
+    folds = np.argsort(np.argsort(known.classes, kind="stable")) % FOLDS
+    folds[np.bincount(known.classes)[known.classes] == 1] = -1
+    guesses = np.array([proposal.labels[known.rows] for proposal in learnt])
+
+    def hold_out(fold: int) -> None:
+        held = folds == fold
+        rest = Labelled(known.rows[~held], known.classes[~held])
+        for row, proposal in zip(guesses, distance.learn(rest, workers), strict=True):
+            row[held] = proposal.labels[known.rows[held]]
+
+    workers.map(hold_out, range(FOLDS))
+    return guesses
+
+
+def _distinct(candidates: list[Candidate], low: int, high: int) -> list[Candidate]:
+    """Keep the first to propose each partition that has no empty cluster, and any mixture of it."""
+    kept: dict[bytes, Candidate] = {}
+    for candidate in candidates:
+        labels, _, fit = candidate.proposal
+        sizes = np.bincount(labels, minlength=len(fit.mixture.means) if fit else 0)
+        if sizes.all() and low <= len(sizes) <= high:
+            first = kept.setdefault(key := canonical(labels).tobytes(), candidate)
+            if first.proposal.fit is None:
+                kept[key] = first._replace(proposal=first.proposal._replace(fit=fit))
+    return list(kept.values())
