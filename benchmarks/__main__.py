@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paretoid.workers import usable_cores
 
-NAMES = ["selection", "published", "large", "fmfcmdm", "baselines"]
+NAMES = ["selection", "published", "large", "fmfcmdm", "baselines", "command_line"]
 
 
 def main() -> None:

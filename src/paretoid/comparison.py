@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from paretoid.arrays import Floats
 from paretoid.checks import generator, one_of, whole_number
 from paretoid.selection import select
 from paretoid.selection.methods import METHODS
@@ -55,7 +56,7 @@ def compare(
         seconds = time.perf_counter() - start
         return picks.igd, seconds
 
-    results = {}
+    results: dict[str, Floats] = {}
     with Workers(1, progress=progress) as workers:
         for method in methods:
             try:

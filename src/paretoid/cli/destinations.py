@@ -70,8 +70,10 @@ class Destinations:
                 drafts.enter_context(tables.replacing(self.report)).write_text(page(), "utf-8")
         say(*(f"Wrote {path}" for path in (self.output, self.plot, self.report) if path))
         if self.as_json:
-            result = figures() | {"rows": tables.records(rows)}
-            print(json.dumps(result, default=lambda array: array.tolist()))
+            head = json.dumps(figures(), default=lambda array: array.tolist()).removesuffix("}")
+            sys.stdout.buffer.write(f'{head}, "rows": '.encode())
+            tables.write_json(rows, sys.stdout.buffer)
+            sys.stdout.buffer.write(b"}\n")
         elif self.output is None and sys.stdout.isatty():
             say("")
             show(rows, sys.stdout)

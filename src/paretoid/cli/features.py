@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from paretoid.arrays import Floats
 from paretoid.cli.source import find
 from paretoid.tables import Table
 from paretoid.tables.numbers import holds_amounts
@@ -67,11 +68,11 @@ def _why_not(table: Table, name: Any) -> str | None:
     return None
 
 
-def _finite(table: Table, name: Any) -> np.ndarray[Any, Any]:
+def _finite(table: Table, name: Any) -> Floats:
     column = table.values[name]
     if column.dtype.kind not in "biuf":
         column = pd.to_numeric(column.astype("str"), errors="coerce")
-    numbers = column.to_numpy(float, na_value=np.nan)
+    numbers: Floats = column.to_numpy(float, na_value=np.nan)
     if len(faults := np.flatnonzero(~np.isfinite(numbers))):
         raise ValueError(f"{table.complaint(faults[0], name)}; mend it, or --exclude the column")
     return numbers

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ def say(*lines: str) -> None:
         print(_printable(line), file=sys.stderr)
 
 
-def show(frame: "pd.DataFrame", file: IO[str]) -> None:
+def show(frame: "pd.DataFrame", file: TextIO) -> None:
     """Print a table for reading. Columns that do not fit the width continue below."""
     import shutil
 
@@ -29,9 +29,9 @@ def show(frame: "pd.DataFrame", file: IO[str]) -> None:
 
     top = frame.iloc[: 20 if len(frame) > _ROWS_SHOWN else None]
     top = top.astype(object).map(spell).rename(columns=spell)
-    top = top.rename_axis(index=None, columns=frame.index.name)
+    top = top.rename_axis(index=None).rename_axis(columns=str(frame.index.name or ""))
     text = top.to_string(line_width=shutil.get_terminal_size().columns, max_colwidth=40)
-    print(text.encode(file.encoding or "utf-8", "replace").decode(file.encoding), file=file)
+    print(text.encode(file.encoding, "replace").decode(file.encoding), file=file)
     if len(top) < len(frame):
         print(f"and {len(frame) - len(top):,} more rows: write them all with -o", file=file)
 

@@ -37,6 +37,7 @@ def trial_options(frame: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any
 def violations(frame: pd.DataFrame, name: Any, *, trials: bool) -> Floats:
     """Return a column of constraints as numbers. A tuple counts as its largest."""
     column = frame[name]
+    values: Floats
     if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan, copy=True)
     else:

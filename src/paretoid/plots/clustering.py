@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 
 from paretoid.plots import style
 from paretoid.plots.palette import COLOURS, INK, colour
-from paretoid.plots.views import Axis, certainty, features, plane, require_fitted, sampled
+from paretoid.plots.views import (
+    Axis,
+    certainty,
+    clustering_title,
+    features,
+    plane,
+    require_fitted,
+    sampled,
+)
 
 _MOST_POINTS = 30_000
 _MARKERS = "os^Dv"  # once the colours run out
@@ -34,17 +42,17 @@ def plot_clustering(model: Any, X: ArrayLike, ax: Axes | None = None) -> Axes:
     for shape in np.unique(shapes):
         rows = shapes == shape
         look: dict[str, Any] = {"marker": _MARKERS[shape], "rasterized": len(shown) > 2_000}
-        ax.scatter(*places[rows].T, s=size, c=colours[rows], lw=0, **look)
+        ax.scatter(places[rows, 0], places[rows, 1], s=size, c=colours[rows], lw=0, **look)
     if len(exemplars) <= 60:
-        for label, place in enumerate(places[np.searchsorted(shown, exemplars)]):
+        for label, (x, y) in enumerate(places[np.searchsorted(shown, exemplars)]):
             ring = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": colour(label), "lw": 1.5}
             look = {"ha": "center", "va": "center", "size": 8, "weight": "bold", "bbox": ring}
-            ax.text(*place, s=str(label), color=INK, **look)
+            ax.text(x, y, str(label), color=INK, **look)
     style.name_axes(ax, names)
-    k, note = model.n_clusters_, f"By {model.distance_} distance. Paler rows are less certain."
+    note = f"By {model.distance_} distance. Paler rows are less certain."
     if len(shown) < len(points):
         note += f" A sample of {len(shown):,} is drawn."
-    style.caption(ax, f"{k} cluster{'s' * (k > 1)} in {len(points):,} rows", note)
+    style.caption(ax, clustering_title(model), note)
     return ax
 
 
@@ -58,8 +66,9 @@ def plot_front(model: Any, ax: Axes | None = None) -> Axes:
     scores, chosen = model.front_.objectives, [model.solution_]
     axes = [Axis.over(name, scores[:, j]) for j, name in enumerate(model.front_.distances)]
     if len(axes) == 2:
-        ax.scatter(*scores.T, s=45, c=colour(0), alpha=0.75, edgecolors="white")
-        ax.scatter(*scores[chosen].T, s=330, c=colour(1), marker="*", edgecolors="white")
+        x, y = scores.T
+        ax.scatter(x, y, s=45, c=colour(0), alpha=0.75, edgecolors="white")
+        ax.scatter(x[chosen], y[chosen], s=330, c=colour(1), marker="*", edgecolors="white")
         style.scale_axes(ax, axes)
     else:
         style.parallel_axes(ax, axes)

@@ -11,7 +11,14 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
 from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
-from paretoid.plots.views import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.plots.views import (
+    MOST_NUMBERED,
+    Axis,
+    objective_axes,
+    pick_tints,
+    sampled,
+    selection_title,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +47,9 @@ def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
         ax = style.canvas(ax, projection="3d" if len(axes) == 3 else None)
         if len(axes) == 2 and len(candidates) < len(picks.labels):
             others = picks.values[sampled(np.flatnonzero(picks.labels < 0), _MOST_POINTS)]
-            ax.scatter(*others.T, s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True)
+            ax.scatter(
+                others[:, 0], others[:, 1], s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True
+            )
             note += " Grey: the other rows in that range."
         _scatter(
             ax, axes, picks.values[shown], picks.values[picks.indices], tints, picks.labels[shown]
@@ -52,8 +61,7 @@ def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
             text.set(color=INK, fontsize=9, **style.PLAIN)
     if len(shown) < len(candidates):
         note += f" A sample of {len(shown):,} is drawn."
-    k = len(picks.indices)
-    style.caption(ax, f"{k:,} pick{'s' * (k > 1)} from {len(candidates):,} candidates", note)
+    style.caption(ax, selection_title(picks), note)
     return ax
 
 
@@ -153,7 +161,9 @@ def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints
         places = np.column_stack([np.full(len(ends), last + 0.05 * len(axes)), spread])
         for end, (x, y), tint in zip(ends, places, colours, strict=True):
             ax.plot([last, x], [end, y], color=tint, lw=0.8, ls=":")
-        ax.scatter(*places.T, s=min(230, 3600 / len(ends)), c=colours, ec="white", zorder=4)
+        ax.scatter(
+            places[:, 0], spread, s=min(230, 3600 / len(ends)), c=colours, ec="white", zorder=4
+        )
         ax.set_xlim(right=last + 0.07 * len(axes))
         _number(ax, places)
 
@@ -162,4 +172,4 @@ def _number(ax: Axes, places: Floats, *, outlined: bool = False) -> None:
     look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 8, "weight": "bold"}
     look |= {"color": INK, "path_effects": style.HALO} if outlined else {"color": "white"}
     for number, place in enumerate(places, 1):
-        ax.text(*place, s=str(number), zorder=7, **look)
+        ax.text(*place, **dict(look, s=str(number), zorder=7))

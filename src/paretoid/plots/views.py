@@ -98,6 +98,14 @@ def pick_tints(picks: "Selection") -> tuple[Ints, list[str]]:
     return np.array([names.index(str(group)) for group in picks.groups]), names
 
 
+def selection_title(picks: "Selection") -> str:
+    return f"{_counted(len(picks), 'pick')} from {_counted(picks.counts.sum(), 'candidate')}"
+
+
+def clustering_title(model: Any) -> str:
+    return f"{_counted(model.n_clusters_, 'cluster')} in {_counted(len(model.labels_), 'row')}"
+
+
 def require_fitted(model: Any) -> None:
     if not hasattr(model, "labels_"):
         raise ValueError(f"this {type(model).__name__} is not fitted yet: call fit first")
@@ -135,6 +143,10 @@ def certainty(memberships: Floats) -> Floats:
     ordered = np.sort(np.pad(memberships, ((0, 0), (1, 0))), axis=1)
     lead: Floats = (ordered[:, -1] - ordered[:, -2]).clip(0, 1)
     return lead
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
 
 
 def _spell(value: float) -> str:

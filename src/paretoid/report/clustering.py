@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from paretoid.arrays import Ints
-from paretoid.plots.views import certainty, features, plane, require_fitted, sampled
+from paretoid.plots.views import (
+    certainty,
+    clustering_title,
+    features,
+    plane,
+    require_fitted,
+    sampled,
+)
 from paretoid.report.pages import page, rounded
 
 _MOST_ROWS, _MOST_FEATURES, _MOST_SOLUTIONS = 4_000, 30, 60
@@ -62,8 +69,7 @@ def clustering_page(model: Any, X: ArrayLike, path: str | Path | None = None) ->
         "solutions": [solution(i) for i in solutions.tolist()],
         "chosen": np.searchsorted(solutions, model.solution_),
     }
-    k = model.n_clusters_
-    title = f"{k} cluster{'s' * (k > 1)} in {len(points):,} rows"
+    title = clustering_title(model)
     return page("clustering.html", data, path, title=title, reason=model.reason_, notes=notes)
 
 

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from paretoid.plots.views import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.plots.views import (
+    MOST_NUMBERED,
+    Axis,
+    objective_axes,
+    pick_tints,
+    sampled,
+    selection_title,
+)
 from paretoid.report.pages import DATA_BYTES, page, render, rounded, to_json
 from paretoid.tables import as_text
 
@@ -69,7 +76,7 @@ def selection_page(
         "selection.html",
         data,
         path,
-        title=f"{len(picks):,} pick{'s' * (len(picks) > 1)} from {len(candidates):,} candidates",
+        title=selection_title(picks),
         source=Path(source).name,
         axes=axes,
         groups=groups[:30],

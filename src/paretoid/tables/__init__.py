@@ -2,6 +2,6 @@
 
 from paretoid.tables.reading import read
 from paretoid.tables.table import Table
-from paretoid.tables.writing import FORMATS, as_text, records, replacing, write, write_csv
+from paretoid.tables.writing import FORMATS, as_text, replacing, write, write_csv, write_json
 
-__all__ = ["FORMATS", "Table", "as_text", "read", "records", "replacing", "write", "write_csv"]
+__all__ = ["FORMATS", "Table", "as_text", "read", "replacing", "write", "write_csv", "write_json"]

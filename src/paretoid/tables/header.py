@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from statistics import mode
+from collections.abc import Iterable, Sequence
+from statistics import multimode
 from typing import NamedTuple, TypeAlias
 
 from paretoid.tables.limits import within_limit
@@ -25,6 +25,11 @@ class Layout(NamedTuple):
     notes: list[str]
 
 
+def usual(counts: Iterable[int]) -> int:
+    """Return the commonest count, or the largest of several."""
+    return max(multimode(counts))
+
+
 def is_comment(cells: Sequence[str]) -> bool:
     """Tell a comment from a row whose first cell, such as #3 or #N/A, happens to start with #."""
     if not cells[0].startswith("#") or NO_VALUE.fullmatch(cells[0]):
@@ -32,16 +37,17 @@ def is_comment(cells: Sequence[str]) -> bool:
     return not any(map(NUMBER.fullmatch, cells[1:])) or cells[0].lstrip("#").startswith(" ")
 
 
-def find_layout(rows: Rows, header: int | None) -> Layout:
+def find_layout(rows: Rows, header: int | None, *, spaced: bool = False) -> Layout:
     """Return the layout, given the header's line, 0 for no header, or None to look for it.
 
     A row is only passed over, or taken for names, if it has no number where the others have.
+    Optimisers write `spaced` text, in which a first row of 0 1 is a point and no header.
     """
     content = {line: cells for line, cells in rows.items() if not is_comment(cells)}
     if not content:
         raise ValueError("it has no rows")
     body = list(content.values())[len(content) // 2 :]
-    width = mode(len(cells) for cells in body)
+    width = usual(len(cells) for cells in body)
     within_limit("columns", width)
     quantities = Counter(
         j for cells in body for j, cell in enumerate(cells) if QUANTITY.match(cell)
@@ -53,12 +59,12 @@ def find_layout(rows: Rows, header: int | None) -> Layout:
 
     first = max(content, key=values_in)
     if header is None:
-        header = _find_header(rows, first, numeric) if numeric else first
+        header = _find_header(rows, first, numeric, spaced) if numeric else first
     if header:
         if header not in rows:
             raise ValueError(f"--header {header}: that line is empty, or far from the top")
         start, names = header, _names(rows[header])
-        reach = mode(_reach(cells) for cells in body)
+        reach = usual(_reach(cells) for cells in body)
         if len(names) < reach:
             raise ValueError(
                 f"line {header} has {len(names)} names but the rows have {reach} cells: "
@@ -72,7 +78,7 @@ def find_layout(rows: Rows, header: int | None) -> Layout:
     return Layout(names, start, width, numeric, notes)
 
 
-def _find_header(rows: Rows, first: int, numeric: list[int]) -> int:
+def _find_header(rows: Rows, first: int, numeric: list[int], spaced: bool) -> int:
     """Return the header's line, or 0. Line `first` is the first with all its numbers."""
     width = len(rows[first])
     # A comment can be the header only right above the rows, with a name for each column.
@@ -86,7 +92,7 @@ def _find_header(rows: Rows, first: int, numeric: list[int]) -> int:
             return line  # pandas' names for unnamed columns, after its unnamed index
     worded = [line for line in above if not all(map(_is_value, _at(rows[line], numeric) or [""]))]
     if not worded:
-        if _may_be_names(rows, first, numeric):
+        if _may_be_names(rows, first, numeric) and not (spaced and rows[first][0] == "0"):
             raise ValueError(f"line {first}, {_show(rows[first])}, may be names or data: {_SETTLE}")
         return 0
     line = max(worded, key=lambda line: (len(_words(rows[line])), line))
@@ -137,4 +143,12 @@ def _show(cells: list[str]) -> str:
 def _names(cells: list[str]) -> list[str]:
     names = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in cells]
     names[0] = names[0].removeprefix("# ")
+    return names
+
+
+def distinct(names: list[str]) -> list[str]:
+    """Return `names`, unless one is repeated."""
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise ValueError(f"two columns are named {repeated[0]!r}: rename one, or give --header")
     return names

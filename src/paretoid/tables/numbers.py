@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,9 +23,13 @@ QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
 NO_VALUE = re.compile(r"[-+]?(inf|infinity)|nan|n/?a|null|none|[-–?]+|#[A-Z/0]+[!?]|#N/A", re.I)
 
 
-def sample(column: pd.Series, size: int = 200) -> pd.Series:
-    """Return cells from all along a column."""
-    return column.iloc[np.linspace(0, len(column) - 1, min(size, len(column)), dtype=int)]
+def sample(column: pd.Series, size: int = 200) -> list[Any]:
+    """Return about `size` cells, in a few stretches from all along a column."""
+    if len(column) <= size:
+        return column.tolist()
+    cells, length = column.array, size // 5
+    starts = np.linspace(0, len(cells) - length, 5, dtype=int)
+    return [cell for start in starts for cell in cells[start : start + length].tolist()]
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -42,11 +47,12 @@ def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
 
     If none shows it, that is the point, or None with `doubt`.
     """
-    votes = {".": 0, ",": 0}
-    for cell in cells:
-        if not re.fullmatch(AMBIGUOUS, cell):
-            for mark in votes:
-                votes[mark] += mark in cell and bool(re.fullmatch(_notation(mark), cell))
+    telling = [cell for cell in cells if not re.fullmatch(AMBIGUOUS, cell)]
+    notations = {mark: re.compile(_notation(mark)) for mark in OTHER_MARK}
+    votes = {
+        mark: sum(mark in cell and bool(notation.fullmatch(cell)) for cell in telling)
+        for mark, notation in notations.items()
+    }
     if votes[","] > votes["."]:
         return ","
     return "." if votes["."] or not doubt else None
@@ -66,9 +72,9 @@ def parse(column: pd.Series, mark: str | None, *, certain: bool) -> Floats:
         values[is_text] = parse(column[is_text].astype("str"), mark, certain=certain)
         return values
     text = pa.array(column, pa.large_string())
-    if mark == ".":
+    if mark is not None:
         with suppress(pa.ArrowInvalid):
-            return _floats(text)
+            return _floats(text if mark == "." else _marks_swapped(text))
     return _floats(plain(text, mark, certain=certain))
 
 
@@ -86,7 +92,11 @@ def plain(text: pa.Array, mark: str | None, *, certain: bool) -> pa.Array:
 
 
 def _mostly(pattern: re.Pattern[str], column: pd.Series) -> bool:
-    cells = [re.sub(r"[\s'](?=\d{3})", "", str(cell).strip()) for cell in sample(column).dropna()]
+    cells = [
+        re.sub(r"[\s'](?=\d{3})", "", str(cell).strip())
+        for cell in sample(column)
+        if cell is not None
+    ]
     cells = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
     return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells) > 0
 
@@ -94,6 +104,19 @@ def _mostly(pattern: re.Pattern[str], column: pd.Series) -> bool:
 def _notation(mark: str) -> str:
     whole = rf"\d+|[1-9]\d{{0,2}}([ '{OTHER_MARK[mark]}]\d{{3}})+"
     return rf"[-+]?((({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+
+
+def _marks_swapped(text: pa.Array) -> pa.ChunkedArray:
+    """Exchange points and commas, ten times as fast as a replace: they differ in one bit."""
+    chunks = []
+    for chunk in pa.chunked_array(text if isinstance(text, pa.ChunkedArray) else [text]).chunks:
+        *shape, data = chunk.buffers()
+        letters = np.frombuffer(data, np.uint8)
+        swapped = pa.py_buffer(letters ^ (letters | 2 == ord(".")) * np.uint8(2))
+        chunks.append(
+            pa.Array.from_buffers(chunk.type, len(chunk), [*shape, swapped], offset=chunk.offset)
+        )
+    return pa.chunked_array(chunks, text.type)
 
 
 def _floats(text: pa.Array) -> Floats:

@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paretoid.arrays import Ints
+from paretoid.arrays import Floats, Ints
 from paretoid.tables import numbers
 from paretoid.workers import Workers
 
 
 def is_named(frame: pd.DataFrame) -> bool:
     """Tell whether the columns are anything but 0, 1, 2 and so on."""
-    return list(frame.columns) != list(range(frame.shape[1]))
+    return not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
 
 
 def _trimmed(column: pd.Series) -> pd.Series:
@@ -33,6 +33,7 @@ class Table:
         cells: The cells as they were saved: text from a text file, the stored types otherwise.
         lines: Each row's line in a text file or sheet. Other files have none.
         decimal: The decimal mark, if the user stated it.
+        semicolons: Whether they separate the cells, which makes a decimal comma likely.
         notes: What was passed over in reading.
     """
 
@@ -46,18 +47,16 @@ class Table:
     @cached_property
     def values(self) -> pd.DataFrame:
         """The table with each column of numbers as floats. `complaint` explains a NaN there."""
-        mark, certain = self._mark, self.decimal is not None
+        mark, certain, spelt = self._mark, self.decimal is not None, set(self._spelt)
+
+        def convert(column: pd.Series) -> pd.Series | Floats:
+            if column.name in spelt:
+                return numbers.parse(column, mark, certain=certain)
+            return _trimmed(column)
+
         with Workers() as workers:
-            parsed = workers.map(
-                lambda column: numbers.parse(column, mark, certain=certain),
-                [self.cells[name] for name in self._spelt],
-            )
-        found = dict(zip(self._spelt, parsed, strict=True))
-        columns = {
-            name: found[name] if name in found else _trimmed(self.cells[name])
-            for name in self.cells
-        }
-        return pd.DataFrame(columns, copy=False)
+            columns = workers.map(convert, [column for _, column in self.cells.items()])
+        return pd.DataFrame(dict(zip(self.cells, columns, strict=True)), copy=False)
 
     @property
     def named(self) -> bool:
@@ -115,7 +114,7 @@ class Table:
 
     @cached_property
     def _mark(self) -> str | None:
-        size = max(2_000 // max(len(self._spelt), 1), 10)
+        size = max(1_000 // max(len(self._spelt), 1), 10)
         cells = [
             " ".join(cell.split())
             for name in self._spelt

@@ -8,9 +8,11 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +20,7 @@ import pyarrow.csv
 
 from paretoid.checks import one_of
 from paretoid.tables.table import is_named
+from paretoid.workers import Workers
 
 # Text that a number can stand for without loss: not 007, +44 or an id of twenty digits.
 _WHOLE = r"0|-?[1-9]\d{0,14}"
@@ -25,6 +28,7 @@ _REAL = "|".join(
     [r"-?0(\.0*\d{1,17})?", r"-?\d(\.\d{1,18})?[eE][-+]\d{1,3}"]
     + [rf"-?[1-9]\d{{{whole}}}(\.\d{{1,{16 - whole}}})?" for whole in range(15)]
 )
+_TEXT = pa.large_string()
 _SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
 
 
@@ -73,33 +77,53 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
     def spell(column: pd.Series) -> pd.Series:
         if column.dtype in ("float64", "float32"):
-            text = pc.cast(pa.array(column, from_pandas=True), pa.large_string())
+            text = pc.cast(pa.array(column, from_pandas=True), _TEXT)
             return pd.Series(text, column.index, dtype="str").fillna("")
         return column.astype("str").fillna("")
 
     return pd.DataFrame({str(name): spell(column) for name, column in frame.items()})
 
 
-def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return the rows as values that JSON can hold."""
+def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """Write a list with an object for each row. Unlike pandas, this keeps every digit."""
+    typed = _all_typed(frame)
+    keys = [json.dumps(name) for name in typed]
+    starts = [f"{',' if j else '{'}{key}:" for j, key in enumerate(keys)]
+    with Workers() as workers:
+        columns = workers.map(_as_json, list(typed.values()))
+    parts = [part for pair in zip(starts, columns, strict=True) for part in pair]
+    pieces = [
+        pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "}", "")
+    ]
+    rows = pc.binary_join_element_wise(*pieces)
+    file.write(b"[" + b",\n".join(pc.cast(rows, pa.large_binary()).to_pylist()) + b"]")
 
-    def plain(cell: Any) -> Any:
-        if cell is None or cell is pd.NA or cell is pd.NaT:
-            return None
-        if isinstance(cell, float) and not math.isfinite(cell):
-            return None if math.isnan(cell) else str(cell)
-        return cell if isinstance(cell, str | int | float) else str(cell)
 
-    names = [str(name) for name in frame.columns]
-    columns = [map(plain, _typed(column).tolist()) for _, column in frame.items()]
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+def _as_json(column: pd.Series) -> pa.Array:
+    def spell(cell: Any) -> str:
+        if isinstance(cell, str):
+            return encode_basestring_ascii(cell)
+        if pd.isna(cell) is True:
+            return "null"
+        is_plain = isinstance(cell, int) or (isinstance(cell, float) and math.isfinite(cell))
+        return json.dumps(cell if is_plain else str(cell))
+
+    if column.dtype.kind in "iuf" and np.isfinite(column.to_numpy(float, na_value=np.nan)).all():
+        return pc.cast(pa.array(column), _TEXT)
+    return pa.array(map(spell, column.tolist()), _TEXT)
+
+
+def _all_typed(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    with Workers() as workers:
+        columns = workers.map(_typed, [column for _, column in frame.items()])
+    return dict(zip(map(str, frame.columns), columns, strict=True))
 
 
 def _typed(column: pd.Series) -> pd.Series:
     """Turn a column of text into numbers, if no cell loses by it."""
     if column.dtype != "str":
         return column
-    text = pa.array(column, pa.large_string())
+    text = pa.array(column, _TEXT)
     text = pc.if_else(pc.equal(text, ""), None, text)
     for pattern, kind in (_WHOLE, pa.int64()), (_REAL, pa.float64()):
         if all(
@@ -110,20 +134,16 @@ def _typed(column: pd.Series) -> pd.Series:
     return column
 
 
-def _write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
-    file.write(json.dumps(records(frame), ensure_ascii=False).encode() + b"\n")
-
-
 def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
     from pyarrow import parquet
 
     def array(column: pd.Series) -> pa.Array:
         try:
-            return pa.array(_typed(column), from_pandas=True)
+            return pa.array(column, from_pandas=True)
         except (pa.ArrowInvalid, pa.ArrowTypeError):  # a sheet's column of mixed cells
             return pa.array(_typed(column.astype("str")))
 
-    table = pa.table({str(name): array(column) for name, column in frame.items()})
+    table = pa.table({name: array(column) for name, column in _all_typed(frame).items()})
     parquet.write_table(table, file)
 
 
@@ -153,7 +173,7 @@ def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
 
     if is_named(frame):
         sheet.append([cell(str(name)) for name in frame.columns])
-    for row in zip(*(_typed(column).tolist() for _, column in frame.items()), strict=True):
+    for row in zip(*(column.tolist() for column in _all_typed(frame).values()), strict=True):
         sheet.append([cell(value) for value in row])
     book.save(file)
 
@@ -167,5 +187,5 @@ FORMATS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
     ".tsv": lambda frame, file: write_csv(frame, file, "\t"),
     ".xlsx": _write_xlsx,
     ".parquet": _write_parquet,
-    ".json": _write_json,
+    ".json": write_json,
 }

@@ -1,0 +1,131 @@
+"""The files that are not text: workbooks, Parquet, .npy and .mat."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paretoid.tables.header import Layout, distinct, find_layout
+from paretoid.tables.limits import within_limit
+from paretoid.tables.text import Bytes
+
+
+@contextmanager
+def _damage(kind: str) -> Iterator[None]:
+    """Restate what a library raises on a damaged file, which can be of any class."""
+    try:
+        yield
+    except Exception as error:
+        raise ValueError(f"it cannot be read as a {kind}: {error}") from error
+
+
+def workbook(data: Bytes, sheet: str | None, header: int | None) -> tuple[pd.DataFrame, Layout]:
+    """Return the cells below the header of the sheet named, or of the only one with numbers."""
+    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+
+    with _damage("workbook"):
+        if data[:16].startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            within_limit("bytes", sum(part.file_size for part in parts))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    wanted = shown if sheet is None else [_choose("sheet", sheet, book.sheet_names)]
+    with _damage("workbook"):
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                False, preserve_errors=True
+            )
+            for name in wanted
+        }
+    tables = [
+        name
+        for name, grid in grids.items()
+        if sum(any(type(cell) in (int, float) for cell in row) for row in grid[:100]) > 1
+    ]
+    name = _choose("sheet", None, tables or [name for name in wanted if grids[name]] or wanted)
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+            return int(cell)
+        return cell.value if isinstance(cell, CellError) else cell
+
+    grid = [list(map(plain, row)) for row in grids[name]]
+    top = ([str(cell).strip() for cell in row] for row in grid[:100])
+    layout = find_layout({line: row for line, row in enumerate(top, 1) if any(row)}, header)
+    if len(book.sheet_names) > 1:
+        layout.notes.insert(0, f"read the sheet {name!r}")
+    return pd.DataFrame(grid[layout.start :], columns=range(layout.width), dtype=object), layout
+
+
+def parquet(data: Bytes) -> pd.DataFrame:
+    """Return the columns, and the index if it has a name."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    with _damage("Parquet file"):
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        within_limit("cells", file.metadata.num_rows * file.metadata.num_columns)
+        within_limit("columns", file.metadata.num_columns)
+        table = file.read()
+        # With nulls, integers would turn into floats and lose digits.
+        exact = {c.type: pd.ArrowDtype(c.type) for c in table.columns if c.null_count}
+        frame: pd.DataFrame = table.to_pandas(
+            types_mapper=lambda kind: exact.get(kind) if pa.types.is_integer(kind) else None
+        )
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    names = [str(name) for name in frame.columns]
+    counted = names == [str(position) for position in range(len(names))]
+    return frame.set_axis(range(len(names)) if counted else distinct(names), axis=1)
+
+
+def npy(data: Bytes) -> pd.DataFrame:
+    """Return the array, which may have named fields."""
+    with _damage(".npy file"):
+        array = np.load(io.BytesIO(data), allow_pickle=False)
+    return _frame(array)
+
+
+def matlab(data: Bytes, variable: str | None) -> pd.DataFrame:
+    """Return the variable named, or the only matrix."""
+    import scipy.io
+
+    if data[:16].startswith(b"MATLAB 7.3"):
+        raise ValueError("it is a version 7.3 .mat file: save it with -v7")
+    file: Any = io.BytesIO(data)
+    with _damage(".mat file"):
+        listed = scipy.io.whosmat(file)
+    shapes = {
+        name: shape for name, shape, kind in listed if re.fullmatch(r"double|single|u?int\d+", kind)
+    }
+    matrices = [name for name, shape in shapes.items() if min(shape) > 1 and variable is None]
+    name = _choose("numeric variable", variable, matrices or list(shapes))
+    within_limit("cells", prod(shapes[name]))
+    with _damage(".mat file"):
+        matrix = scipy.io.loadmat(file, variable_names=[name])[name]
+    return _frame(matrix)
+
+
+def _frame(array: np.ndarray[Any, Any]) -> pd.DataFrame:
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufV":
+        raise ValueError(f"a table of real numbers is needed, got {array.dtype} {array.shape}")
+    within_limit("columns", prod(array.shape[1:]))
+    return pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False), copy=False)
+
+
+def _choose(kind: str, wanted: str | None, names: list[str]) -> str:
+    """Return the sheet or variable that the user named, or the only one."""
+    if wanted in names:
+        return wanted
+    found = [name for name in names if wanted is None or name.casefold() == wanted.casefold()]
+    if len(found) == 1:
+        return found[0]
+    if not names:
+        raise ValueError(f"it has no {kind}")
+    problem = f"it has several {kind}s" if wanted is None else f"it has no {kind} {wanted!r}"
+    raise ValueError(f"{problem}: give --sheet with one of {', '.join(map(repr, names))}")

@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+import numba
+import pytest
+
+from paretoid.cli.screen import compile_notice
+
+
+def imported(*arguments, given=""):
+    command = [sys.executable, "-X", "importtime", "-m", "paretoid", *arguments]
+    done = subprocess.run(command, input=given, capture_output=True, text=True, check=True)
+    return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_help_loads_no_heavy_library():
+    out, modules = imported("--help")
+    assert all(command in out for command in ("select", "cluster", "compare"))
+    assert "typer" in modules
+    assert not modules & {"numba", "sklearn", "pandas", "numpy"}
+
+
+def test_select_loads_only_what_it_needs():
+    out, modules = imported("select", "-", "-k", "1", given="1 3\n2 2\n3 1\n")
+    assert out == "2,2\n"
+    assert "numba" in modules
+    assert not modules & {"sklearn", "matplotlib", "plotly"}
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_compiling_is_announced_once_and_only_on_a_terminal(capsys, monkeypatch, terminal):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    double = numba.njit(lambda x: 2 * x)
+    with compile_notice():
+        double(1), double(1.0)
+    with compile_notice():
+        double(1)
+    assert capsys.readouterr().err.count("Compiling") == terminal

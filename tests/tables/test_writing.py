@@ -1,0 +1,102 @@
+import datetime
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from paretoid.tables import FORMATS, read, replacing, write
+
+TEXT = pd.DataFrame(
+    {
+        "=name": ["=1+1", 'a "b", c\nd', "#N/A"],
+        "code": ["007", "12", "300"],
+        "serial": ["12345678901234567890", "1", "2"],
+        "precise": ["0.12345678901234567891", "1.5", "2.5"],
+        "count": ["1", "", "-3"],
+        "cost": ["0.30000000000000004", "1e-300", "2"],
+    }
+)
+TYPED = [
+    ["=1+1", "007", "12345678901234567890", "0.12345678901234567891", 1, 0.1 + 0.2],
+    ['a "b", c\nd', "12", "1", "1.5", None, 1e-300],
+    ["#N/A", "300", "2", "2.5", -3, 2],
+]
+
+
+@pytest.mark.parametrize("extension", [".csv", ".TSV"])
+def test_text_comes_back_as_it_went(tmp_path, extension):
+    write(TEXT, path := tmp_path / f"out{extension}")
+    assert read(path).rows().to_dict() == TEXT.to_dict()
+
+
+def test_json_and_parquet_hold_numbers_only_where_nothing_is_lost(tmp_path):
+    import pyarrow.parquet
+
+    write(TEXT, tmp_path / "out.json")
+    write(TEXT, tmp_path / "out.parquet")
+    expected = [dict(zip(TEXT, row, strict=True)) for row in TYPED]
+    assert json.loads((tmp_path / "out.json").read_text()) == expected
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist() == expected
+
+
+def test_text_in_a_sheet_is_never_a_formula(tmp_path):
+    write(TEXT, tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active)
+    assert [[cell.value for cell in row] for row in rows] == [list(TEXT), *TYPED]
+    assert {row[0].data_type for row in rows} == {"s"}
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_every_kind_of_cell_can_be_written(tmp_path, extension):
+    frame = pd.DataFrame(
+        {
+            "x": [0.1 + 0.2, np.nan, -np.inf],
+            "mixed": pd.Series([1, "bell\a", datetime.date(2024, 1, 2)], dtype=object),
+            "when": pd.to_datetime(["2024-01-02", None, "2024-01-03"], utc=True),
+            "ok": [True, False, True],
+            "list": [[1, 2], [], [3]],
+        }
+    )
+    write(frame, path := tmp_path / f"out{extension}")
+    rows = json.loads(path.read_text()) if extension == ".json" else None
+    back = pd.DataFrame(rows) if rows else read(path).values
+    assert list(back) == list(frame)
+    np.testing.assert_array_equal(back.x.astype(float), frame.x)
+    assert back.mixed[1] == "bell\a"
+
+
+@pytest.mark.parametrize("extension", [".csv", ".xlsx", ".parquet"])
+def test_a_table_without_names_stays_without(tmp_path, extension):
+    write(pd.DataFrame([[0.5, 1.5], [2.5, 3.5]]), path := tmp_path / f"out{extension}")
+    table = read(path)
+    assert not table.named
+    assert table.values.to_numpy().tolist() == [[0.5, 1.5], [2.5, 3.5]]
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+
+    def interrupted():
+        with replacing(path) as draft:
+            draft.write_text("half")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_replaced_file_keeps_its_permissions_and_links(tmp_path):
+    (path := tmp_path / "out.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(path)
+    write(pd.DataFrame({"a": [1]}), link)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("a\n1\n", 0o600)
+
+
+def test_too_many_rows_for_a_sheet_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="1,048,575 rows"):
+        write(pd.DataFrame({"a": np.zeros(2**20)}), tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
