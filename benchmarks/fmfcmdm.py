@@ -1,8 +1,6 @@
 """FMFCMDM and its spanning tree: speed, memory, quality, and the rule for ties."""
 
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import numpy as np
 import quitefastmst
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from benchmarks.harness import table, timed, verdict
+from benchmarks.harness import peak_gigabytes, table, timed, verdict
 from benchmarks.labelled import PAPER_SETS, draw_known, public_names, public_set
 from paretoid import FMFCMDM
 from paretoid.clustering.prototypes import nearest_medoid
@@ -76,21 +74,15 @@ def _against_dense() -> Rows:
 
 
 def _growth() -> Rows:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        small, large, gigabytes = fresh.submit(_fit_two_sizes).result()
-    yield ["seconds at 20,000 × 2", small, "", ""]
-    yield ["seconds at 200,000 × 2", large, "", ""]
-    yield ["their ratio", large / small, 15, verdict(large <= 15 * small)]
-    yield ["the process's peak memory, GB", gigabytes, 1, verdict(gigabytes < 1)]
-
-
-def _fit_two_sizes() -> tuple[float, float, float]:
     rng = np.random.default_rng(0)
     X = rng.uniform(0, 40, (10, 2))[rng.integers(10, size=200_000)] + rng.normal(size=(200_000, 2))
     small = timed(partial(FMFCMDM(10).fit, X[:20_000]), repeats=2)[0]
     large = timed(partial(FMFCMDM(10).fit, X), repeats=1)[0]
-    status = Path("/proc/self/status").read_text()  # getrusage would count the parent's peak
-    return small, large, int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+    gigabytes = peak_gigabytes(partial(FMFCMDM(10).fit, X))
+    yield ["seconds at 20,000 × 2", small, "", ""]
+    yield ["seconds at 200,000 × 2", large, "", ""]
+    yield ["their ratio", large / small, 15, verdict(large <= 15 * small)]
+    yield ["the process's peak memory, GB", gigabytes, 1, verdict(gigabytes < 1)]
 
 
 def _with_labels(data: Path | None) -> Rows:

@@ -175,7 +175,7 @@ def test_an_answer_on_the_upper_bound_gets_a_warning():
         ({"n_clusters": 4}, None, "n_clusters=4 needs 4 distinct rows, but X has 3"),
         ({"n_clusters": (3, 2)}, None, "upper bound of n_clusters.*3, got 2"),
         ({"n_clusters": (1, 3)}, None, "must start at 2"),
-        *[({"m": m}, None, "m must exceed 1") for m in (1, 0.8, np.nan, "2")],
+        *[({"m": m}, None, "m must exceed 1") for m in (1, 0.8, 1e9, np.nan, "2")],
         ({"population": 3}, None, "population"),
         ({"standardise": "no"}, None, "True or False"),
         ({"schedule": "cubic"}, None, "linear, logistic"),

@@ -85,8 +85,9 @@ class FuzzyCMedoids(FuzzyClusterer):
             if rule.weighting is None:
                 mixtures = mixtures.sum(axis=0, keepdims=True)
             matrices = _matrices(space, mixtures, workers)
-            starts = (rng.choice(len(space), k, replace=False) for _ in range(count))
-            runs = (_run(matrices, space.weights, start, rule, workers) for start in starts)
+            tries = workers.track(range(count), "Starts")
+            starts = (rng.choice(len(space), k, replace=False) for _ in tries)
+            runs = (_run(matrices, space.weights, start, rule) for start in starts)
             best = min(runs, key=lambda run: run.objective)
             self.medoid_indices_, self.n_iter_ = space.row_of[best.medoids], best.rounds
             self.weights_ = best.weights * np.ones(len(names))
@@ -137,12 +138,12 @@ def _matrices(space: Space, mixtures: Floats, workers: Workers) -> Floats:
     return matrices
 
 
-def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule, workers: Workers) -> Run:
+def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule) -> Run:
     """Alternate memberships, medoids and weights. No step raises the objective."""
     clusters = np.arange(len(medoids))
     weights = _relevance(np.ones((len(medoids), len(matrices))), rule.s)
     objective = np.inf
-    for rounds in workers.track(range(rule.max_iter + 1), "Fuzzy c-medoids"):
+    for rounds in range(rule.max_iter + 1):
         costs = np.einsum("it,tij->ij", weights**rule.s, matrices[:, medoids])
         pulls = counts * memberships(costs.T, rule.m).T ** rule.m
         previous, objective = objective, float((pulls * costs).sum())

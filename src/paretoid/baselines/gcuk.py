@@ -106,9 +106,10 @@ def davies_bouldin(
     means, index = centres.copy(), np.empty(len(centres))
 
     def some(start: int, stop: int) -> None:
-        labels = np.empty(len(cloud.weights), np.int32)
-        scratch = np.empty(centres.shape[1]), np.empty(centres.shape[1])
-        _evaluate(cloud, means, filled, labels, *scratch, index, start, stop)
+        nearest = np.empty(len(cloud.weights), np.int32), np.empty(len(cloud.weights))
+        for i in range(start, stop):
+            shifts, (sizes, scatter) = np.zeros_like(means[i]), np.zeros((2, centres.shape[1]))
+            index[i] = _evaluate(cloud, means[i], filled[i], *nearest, shifts, sizes, scatter)
 
     workers.run(some, total=len(centres), chunk=max(1, 2**15 // cloud.points.size))
     return means, index
@@ -120,46 +121,46 @@ def _evaluate(
     centres: Floats,
     filled: Bools,
     labels: Ints,
+    costs: Floats,
+    shifts: Floats,
     sizes: Floats,
     scatter: Floats,
-    index: Floats,
-    start: int,
-    stop: int,
-) -> None:
-    points, weights = cloud.points, cloud.weights
-    for i in range(start, stop):
-        own = centres[i]
-        for block in range(len(cloud.blocks)):
-            label, least = lanes.splat(0, labels), lanes.splat(np.inf, own)
-            for c in range(len(own)):
-                if filled[i, c]:
-                    squared = squared_distances(own, c, cloud.blocks, block, False)
-                    label = lanes.where_less(squared, least, c, label)
-                    least = lanes.minimum(squared, least)
-            lanes.store(labels, WIDTH * block, label)
-        for c in range(len(own)):
-            sizes[c] = scatter[c] = 0.0
-        for j in range(len(points)):  # Welford's update of the mean and the scatter
-            c = labels[j]
-            sizes[c] += weights[j]
-            share = weights[j] / sizes[c]
-            for axis in range(points.shape[1]):
-                offset = points[j, axis] - own[c, axis]
-                own[c, axis] += share * offset
-                scatter[c] += weights[j] * (1 - share) * offset * offset
-        index[i] = _index(own, filled[i], sizes, scatter)
+) -> float:
+    """Move the centres to their clusters' means, and return the index."""
+    for block in range(len(cloud.blocks)):
+        label, least = lanes.splat(0, labels), lanes.splat(np.inf, centres)
+        for c in range(len(centres)):
+            if filled[c]:
+                squared = squared_distances(centres, c, cloud.blocks, block, False)
+                label = lanes.where_less(squared, least, c, label)
+                least = lanes.minimum(squared, least)
+        lanes.store(labels, WIDTH * block, label)
+        lanes.store(costs, WIDTH * block, least)
+    for j in range(len(cloud.points)):
+        c, weight = labels[j], cloud.weights[j]
+        sizes[c] += weight
+        scatter[c] += weight * costs[j]
+        for axis in range(centres.shape[1]):
+            shifts[c, axis] += weight * (cloud.points[j, axis] - centres[c, axis])
+    for c in range(len(centres)):
+        if sizes[c]:
+            variance = scatter[c] / sizes[c]  # about the centre, and then about the mean
+            for axis in range(centres.shape[1]):
+                shift = shifts[c, axis] / sizes[c]
+                centres[c, axis] += shift
+                variance -= shift * shift
+            scatter[c] = np.sqrt(max(variance, 0.0))
+    return _index(centres, filled, sizes, scatter)
 
 
 @helper
 def _index(means: Floats, filled: Bools, sizes: Floats, scatter: Floats) -> float:
     """Return the Davies-Bouldin index, or infinity for an empty or a lone cluster."""
-    for c in range(len(means)):
-        if filled[c] and sizes[c] == 0:
-            return np.inf
-        scatter[c] = np.sqrt(scatter[c] / sizes[c])
     total, count = 0.0, 0
     for a in range(len(means)):
         if filled[a]:
+            if sizes[a] == 0:
+                return np.inf
             worst = 0.0
             for b in range(len(means)):
                 if filled[b] and b != a:

@@ -15,6 +15,7 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
 from paretoid.geometry.points import distinct_rows
 from paretoid.geometry.spanning_tree import cut, matrix_spanning_tree
+from paretoid.workers import Workers
 
 FINEST = 60
 KMEANS_ROUNDS = 100
@@ -56,7 +57,7 @@ class RACKMeans(Clusterer):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
-        with self._problem(X) as (rows, low, high, _, workers, rng):
+        with self._problem(X) as (rows, low, high, _, shown, rng), Workers(self.n_jobs) as workers:
             require_few_rows(self, rows)
             finest = max(self._auto_range(len(rows))[1], high)
             if self.finest is not None:
@@ -64,7 +65,10 @@ class RACKMeans(Clusterer):
             data = WeightedPoints(rows)
             cloud = to_cloud(data.points, data.weights)
             ks = range(min(2, len(data)), min(finest, len(data)) + 1)
-            runs = [lloyd(cloud, spread_centres(cloud, k, rng), KMEANS_ROUNDS, workers) for k in ks]
+            runs = [
+                lloyd(cloud, spread_centres(cloud, k, rng), KMEANS_ROUNDS, workers)
+                for k in shown.track(ks, "k-means")
+            ]
             histories = np.column_stack(runs).astype(np.float64)
             first, history_of = distinct_rows(histories)
             # Single linkage on the share of runs that part two rows gives every t at once.

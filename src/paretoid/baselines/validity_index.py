@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.baselines.base import CentreClusterer, spread_centres
-from paretoid.baselines.fuzzy_c_means import best_run
+from paretoid.baselines.fuzzy_c_means import Run, best_run
 from paretoid.checks import Seed, one_of, whole_number
 from paretoid.clustering.inputs import ClusterCount, number_above
 from paretoid.clustering.memberships import memberships
@@ -16,6 +16,7 @@ from paretoid.clustering.separation import over_separation, require_separation
 from paretoid.clustering.weighted import WeightedPoints
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.pairs import closest_pairs
+from paretoid.workers import Workers
 
 
 class ValidityIndexSearch(CentreClusterer):
@@ -60,31 +61,29 @@ class ValidityIndexSearch(CentreClusterer):
         """Cluster the rows of X. `y` is ignored."""
         index = one_of("index", self.index, ("xb", "os", "os-kim"))
         m, count = number_above("m", self.m, 1), whole_number("n_init", self.n_init)
-        with self._problem(X) as (rows, low, high, _, workers, rng):
+        with self._problem(X) as (rows, low, high, _, shown, rng), Workers(self.n_jobs) as workers:
             require_separation(low, high)
             data = WeightedPoints(rows)
             cloud = to_cloud(data.points, data.weights)
-            found, values = {}, {}
-            for k in workers.track(range(low, high + 1), "Numbers of clusters"):
-                run = best_run(
-                    cloud, (spread_centres(cloud, k, rng) for _ in range(count)), m, workers
+            runs = {
+                k: best_run(
+                    cloud, [spread_centres(cloud, k, rng) for _ in range(count)], m, workers
                 )
-                found[k] = run.centres
-                if k > 1 and index == "xb":
-                    values[k] = float(
-                        xie_beni(
-                            np.array([run.objective]), run.centres[None], np.array([k]), len(rows)
-                        )[0]
-                    )
-                elif k > 1:
-                    shares = memberships(cdist(run.centres, data.points, "sqeuclidean").T, m)
-                    measure = overlap_separation if index == "os" else kim_overlap_separation
-                    values[k] = measure(shares, data.weights)
+                for k in shown.track(range(low, high + 1), "Numbers of clusters")
+            }
+            values = {k: _value(index, run, data, m) for k, run in runs.items() if k > 1}
+            best = min(values, key=values.__getitem__, default=1)
             self.index_values_ = values
-            self._keep_centres(
-                data, found[min(values, key=values.__getitem__, default=1)], m, workers
-            )
+            self._keep_centres(data, runs[best].centres, m, workers)
         return self
+
+
+def _value(index: str, run: Run, data: WeightedPoints, m: float) -> float:
+    if index == "xb":
+        objectives, sizes = np.array([run.objective]), np.array([len(run.centres)])
+        return float(xie_beni(objectives, run.centres[None], sizes, len(data.point_of))[0])
+    shares = memberships(cdist(run.centres, data.points, "sqeuclidean").T, m)
+    return (overlap_separation if index == "os" else kim_overlap_separation)(shares, data.weights)
 
 
 def xie_beni(objectives: Floats, centres: Floats, sizes: Ints, rows: int) -> Floats:

@@ -84,9 +84,9 @@ def class_codes(known_labels: ArrayLike, rows: int) -> Ints:
 
 
 def number_above(name: str, value: object, bound: float) -> float:
-    """Return `value` as a float, if it is a finite number above `bound`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not bound < float(value) < np.inf:
-        raise ValueError(f"{name} must exceed {bound:g} and be a finite number, got {value!r}")
+    """Return `value` as a float, if it is above `bound` and small enough to be an exponent."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not bound < float(value) <= 100:
+        raise ValueError(f"{name} must exceed {bound:g} and be at most 100, got {value!r}")
     return float(value)
 
 

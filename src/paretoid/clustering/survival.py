@@ -9,7 +9,7 @@ from paretoid.arrays import Floats, Ints
 def non_dominated(objectives: Floats) -> Ints:
     """Return the positions of the first front, without repeats, sorted by the objectives."""
     order = np.lexsort(objectives.T[::-1])
-    return order[moocore.is_nondominated(_finite(objectives[order]))]
+    return order.compress(moocore.is_nondominated(_finite(objectives[order])))
 
 
 def survivors(objectives: Floats, count: int) -> Ints:

@@ -1,6 +1,6 @@
 """A fit's rows as distinct, weighted points of moderate magnitude."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from paretoid.geometry.points import distinct_rows
 _FAR = 1e100  # beyond this from the data, a new row is equally far from all of it
 
 
-class Placement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Placement:
     """Gives new rows the coordinates of the points."""
 
     spread: Floats | float

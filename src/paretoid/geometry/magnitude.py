@@ -21,8 +21,9 @@ def rescaled(points: Floats) -> tuple[Floats, float]:
 
 def power_of_two(low: Floats, high: Floats) -> float:
     """Return the unit of `rescaled` for columns with these least and greatest values."""
-    half_range = (high / 2 - low / 2).max()
-    size = max(-low.min(), high.max())
+    lows, highs = low.tolist(), high.tolist()
+    half_range = max(top / 2 - bottom / 2 for bottom, top in zip(lows, highs, strict=True))
+    size = max(-min(lows), max(highs))
     # A constant column far beyond the others' range must not overflow, nor must its sum.
     exponent = max(math.frexp(half_range or size)[1], math.frexp(size)[1] - 900)
     return math.ldexp(1.0, min(exponent, 1023))

@@ -28,7 +28,11 @@ def minkowski_score(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
 
 def pair_counts(classes: Ints, clusters: Ints) -> tuple[int, int, int]:
     """Count the pairs that share a class and a cluster, a class, and a cluster, from codes >= 0."""
-    cells = np.unique(classes * (clusters.max() + 1) + clusters, return_counts=True)[1]
+    codes = classes * (np.int64(clusters.max()) + 1) + clusters
+    if codes.max() < 4 * len(codes):  # the whole table is small, and counting beats sorting
+        cells = np.bincount(codes)
+    else:
+        cells = np.unique(codes, return_counts=True)[1]
     both, in_class, in_cluster = (
         int(sizes @ (sizes - 1)) // 2
         for sizes in (cells, np.bincount(classes), np.bincount(clusters))
