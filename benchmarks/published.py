@@ -12,10 +12,10 @@ from benchmarks.selection import ours
 MEASURES = {"igd": moocore.igd, "igd+": moocore.igd_plus}
 
 
-def printed(case: Case, indicator: str, **options: str) -> float:
+def printed(case: Case, measure: str, **options: str) -> float:
     """Return an indicator of our picks, to the study's three digits."""
     picks = ours(case.points, case.k, **options).picks
-    return float(f"{MEASURES[indicator](case.points[picks], case.points):.3g}")
+    return float(f"{MEASURES[measure](case.points[picks], case.points):.3g}")
 
 
 def lines(cases: list[Case], published: pd.Series):

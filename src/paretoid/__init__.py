@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from paretoid import baselines, datasets, integrations, metrics
     from paretoid.clustering import FMFCMDM, ParetoClustering
-    from paretoid.geometry.paths import path_distances
     from paretoid.comparison import compare
+    from paretoid.geometry.paths import path_distances
     from paretoid.selection import Selection, indicator_curve, select
 
 __version__ = "0.1.0"
@@ -39,7 +39,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(import_module(f"paretoid.{_HOMES[name]}"), name)
+        globals()[name] = getattr(import_module(f"paretoid.{_HOMES[name]}"), name)
+        return globals()[name]
     if name in __all__:
         return import_module(f"paretoid.{name}")
     raise AttributeError(f"module 'paretoid' has no attribute {name!r}")

@@ -70,11 +70,15 @@ def squared_distances(picks: Floats, pick: int, blocks: Floats, block: int, plus
     """Return the squared distance from `picks[pick]` to each row of a block."""
     total = lanes.splat(0, blocks)
     for column in range(blocks.shape[1]):
-        gap = picks[pick, column] - lanes.load(blocks, (block, column, 0))
-        if plus:
-            gap = lanes.maximum(gap, 0)
-        total = lanes.multiply_add(gap, gap, total)
+        total = add_gap(total, picks[pick, column], lanes.load(blocks, (block, column, 0)), plus)
     return total
+
+
+@helper
+def add_gap(total: Lanes, pick: float, values: Lanes, plus: bool) -> Lanes:
+    """Add one column's part to squared distances."""
+    gap = lanes.maximum(pick - values, 0) if plus else pick - values
+    return lanes.multiply_add(gap, gap, total)
 
 
 @helper

@@ -1,10 +1,11 @@
 """How well a growing set of picks covers the rows, and what one more pick would gain."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Floats
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import Cloud, squared_bounds, squared_distances
 from paretoid.geometry.jit import helper, kernel
@@ -22,7 +23,9 @@ class Coverage(NamedTuple):
     costs: Floats  # for each block, the sum of its rows' costs
 
 
-def covered_by(picks: Ints, cloud: Cloud, *, plus: bool, squared: bool = False) -> Coverage:
+def covered_by(
+    picks: Iterable[int], cloud: Cloud, *, plus: bool, squared: bool = False
+) -> Coverage:
     """Return the coverage of at least one pick."""
     distances = np.full_like(cloud.weights, np.inf)
     reach, costs = np.zeros((2, len(cloud.low) * WIDTH), distances.dtype)

@@ -32,6 +32,8 @@ def nearest(
 
     Takes float64 rows in any order, in O(nk) time at worst and linear memory.
     """
+    labels: Ints
+    squared: Floats
     if len(centres) >= _CENTRES_WORTH_SORTING:
         labels, squared = np.empty(len(points), np.int32), np.empty(len(points))
         rows = spatial_order(points, workers)

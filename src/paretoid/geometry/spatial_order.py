@@ -68,12 +68,15 @@ def _split(
 def _widest(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> int:
     for column in range(points.shape[1]):
         box[0, column], box[1, column] = np.inf, -np.inf
-    for at in range(start, stop):
-        row = np.uint64(order[at])
+    for first in range(start, stop, 128):  # few enough rows to stay in cache for every column
+        rows = order[first : first + 128 if first + 128 < stop else stop]
         for column in range(points.shape[1]):
-            value, low, high = points[row, column], box[0, column], box[1, column]
-            box[0, column] = value if value < low else low
-            box[1, column] = value if value > high else high
+            low, high = box[0, column], box[1, column]
+            for at in range(len(rows)):
+                value = points[np.uint64(rows[at]), column]
+                low = value if value < low else low
+                high = value if value > high else high
+            box[0, column], box[1, column] = low, high
     widest = 0
     for column in range(points.shape[1]):
         if box[1, column] - box[0, column] > box[1, widest] - box[0, widest]:
@@ -86,8 +89,19 @@ def _partition(keys: Floats, order: Ints, start: int, middle: int, stop: int) ->
     """Move the smallest keys before `middle`: quickselect, without branches in its inner loop."""
     state = stop
     while start < middle < stop:
-        state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-        pivot = keys[start + (state * (stop - start) >> 31)]
+        # Of several random keys, the pivot is the one whose rank is most like the middle's.
+        trials = 31 if stop - start > 512 else 5 if stop - start > 48 else 1
+        for at in range(start, start + trials):
+            state = (state * 1103515245 + 12345) & 0x7FFFFFFF
+            other = at + (state * (stop - at) >> 31)
+            keys[at], keys[other], order[at], order[other] = (
+                keys[other],
+                keys[at],
+                order[other],
+                order[at],
+            )
+        _sort(keys, order, start, start + trials)
+        pivot = keys[start + trials * (middle - start) // (stop - start)]
         split = _move_below(keys, order, start, stop, pivot, False)
         if split == start:  # the pivot is the least key: step over all that equal it
             start = _move_below(keys, order, start, stop, pivot, True)

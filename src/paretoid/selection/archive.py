@@ -76,7 +76,7 @@ def read_archive(
     where: str | Iterable[str] | None = None,
     by: ArrayLike | str | int | None = None,
 ) -> Archive:
-    """Check `data` and the options of `select` that describe it. `linear` keeps tails as they are."""
+    """Check `data` and the options of `select` that describe it. `linear` compresses no tail."""
     table = Table(data)
     rows, dropped, others = eligible_rows(table, feasible, constraints, where, tolerance)
     if not len(rows):

@@ -53,10 +53,9 @@ def indicator_curve(
         if indicator == "hypervolume":
             return _hypervolumes(archive, orders, max_k)
         pairs = zip(archive.pools, orders, strict=True)
-        costs = sum(_costs(pool, order, max_k, indicator == "igd+") for pool, order in pairs)
-    return (
-        np.asarray(costs) * archive.scale.factor / sum(len(pool.members) for pool in archive.pools)
-    )
+        costs = [_costs(pool, order, max_k, indicator == "igd+") for pool, order in pairs]
+    candidates = sum(len(pool.members) for pool in archive.pools)
+    return np.asarray(np.sum(costs, axis=0) * archive.scale.factor / candidates)
 
 
 def _greedy_order(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from paretoid.arrays import Bools, Ints
-from paretoid.selection.table import CellError, Columns, Table
+from paretoid.selection.table import CellError, Columns, Table, number
 
 TOLERANCE = 1e-9
 
@@ -39,7 +39,8 @@ def eligible_rows(
     tolerance: float = TOLERANCE,
 ) -> Eligible:
     """Apply the options in turn. A row that one drops may hold anything in its other cells."""
-    rows, dropped, columns = np.arange(table.count), {}, []
+    rows, dropped = np.arange(table.count), {}
+    columns: list[int] = []
 
     def keep(reason: str, mask: Bools) -> Ints:
         if lost := len(mask) - np.count_nonzero(mask):
@@ -53,7 +54,7 @@ def eligible_rows(
         limited = table.find("constraints", constraints)
         columns += limited
         values = table.numbers(limited)[rows]
-        met = ~(values > tolerance).any(axis=1)
+        met = np.count_nonzero(values > tolerance, axis=1) == 0
         if (unknown := np.isnan(values) & met[:, None]).any():
             raise table.refuse_cell(unknown, rows, limited)
         rows = keep("violating a constraint", met)
@@ -99,22 +100,15 @@ def _within(table: Table, bound: str, rows: Ints) -> Bools:
         raise ValueError(f'where takes one comparison at a time, such as "cost<=5", got {bound!r}')
     name, symbol, text = parts.groups()
     column, relation = table.find_one("where", name), _RELATIONS[symbol]
-    is_order = relation not in (operator.eq, operator.ne)
-    values = table.numbers([column])[rows]
-    unknown = np.isnan(values)
-    try:
-        limit = float(text)
-    except ValueError:
-        limit = np.nan
-    if np.isnan(limit) and (is_order or table.cells(column).dtype.kind in "iuf"):
+    cells, values, limit = table.cells(column)[rows], table.numbers([column])[rows], number(text)
+    unknown, is_order = np.isnan(values), symbol[0] in "<>"
+    is_text = cells.dtype.kind not in "iuf" and (np.isnan(limit) or unknown.any())
+    if is_text and not is_order:
+        words = np.char.lower(cells.astype(str)) if cells.dtype == bool else cells.astype(str)
+        wanted = text.lower() if cells.dtype == bool else text.strip("'\"")
+        return np.asarray(relation(words, wanted))
+    if np.isnan(limit):
         raise ValueError(f"where: {text!r} in {bound!r} is not a number")
-    mask: Bools
-    if np.isnan(limit) or (
-        not is_order and table.cells(column).dtype.kind not in "biuf" and unknown.any()
-    ):
-        mask = relation(table.cells(column)[rows].astype(str), text.strip("'\""))
-    elif unknown.any():
+    if unknown.any():
         raise table.refuse_cell(unknown, rows, [column])
-    else:
-        mask = relation(values[:, 0], limit)
-    return mask
+    return np.asarray(relation(values[:, 0], limit))

@@ -37,7 +37,7 @@ class Objectives(NamedTuple):
             raise ValueError(f"{wanted}, got {given!r}") from None
         if numbers.shape not in ((), (len(self.names),)) or not np.isfinite(numbers).all():
             raise ValueError(f"{wanted}, got {given!r}")
-        return numbers * np.ones(len(self.names))
+        return np.full(len(self.names), numbers)
 
 
 def find_objectives(

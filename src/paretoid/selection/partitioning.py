@@ -34,7 +34,7 @@ def kmeans_clusters(problem: Problem) -> Ints:
 
 
 def kmedoids_picks(problem: Problem, start: Ints | None = None) -> Ints:
-    """Alternate between assigning points and re-picking medoids, from `start` or k-means++ seeds."""
+    """Assign points and re-pick medoids in turn, from `start` or k-means++ seeds."""
     points, weights, k, fixed, plus, _, workers = problem
     cloud = to_cloud(points, weights)
 

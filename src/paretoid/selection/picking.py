@@ -78,4 +78,5 @@ def _extremes(archive: Archive, pool: Pool) -> Ints:
     """Return the best point in each objective. Of several, that with the best sum of the others."""
     totals = pool.points.sum(axis=1)
     minimised = archive.values[pool.rows] * archive.objectives.signs
-    return np.where(minimised == minimised.min(axis=0), totals[:, None], np.inf).argmin(axis=0)
+    scores = np.where(minimised == minimised.min(axis=0), totals[:, None], np.inf)
+    return np.asarray(scores.argmin(axis=0))

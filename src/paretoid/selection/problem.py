@@ -53,6 +53,6 @@ class Problem(NamedTuple):
 
 
 def precision(cloud: Cloud, cost: float) -> type:
-    """Return float32, which is twice as fast, unless it is too coarse for a total distance `cost`."""
+    """Return float32, twice as fast, unless it is too coarse for a total distance of `cost`."""
     size = float((np.abs(cloud.points).T * cloud.weights[: len(cloud.points)]).sum())
     return np.float32 if cost > _FLOAT32_RESOLUTION * size else np.float64

@@ -113,7 +113,7 @@ class Selection:
 
     @cached_property
     def ranges(self) -> Floats:
-        """`ranges[i, j]` is the least and greatest objective j among those that pick i stands for."""
+        """`ranges[i, j]` is the least and greatest value of objective j among pick i's rows."""
         order = np.argsort(self.labels.astype(np.min_scalar_type(-len(self))), kind="stable")
         values = self.values.take(order[len(order) - self.counts.sum() :], axis=0)
         starts = self.counts.cumsum() - self.counts

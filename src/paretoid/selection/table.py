@@ -96,11 +96,11 @@ class Table:
         array = self._array
         if array is not None and array.dtype.kind in "biuf":
             whole = columns == list(range(array.shape[1]))
-            return np.require(array if whole else array[:, columns], np.float64, "CAW")
+            return np.require(array if whole else array[:, columns], np.float64, ["C", "A", "W"])
         result = np.empty((self.count, len(columns)))
         for at, column in enumerate(columns):
             cells = self.cells(column)
-            result[:, at] = cells if cells.dtype.kind in "biuf" else list(map(_number, cells))
+            result[:, at] = cells if cells.dtype.kind in "biuf" else list(map(number, cells))
         return result
 
     def refuse_cell(self, faults: NDArray[np.bool_], rows: Ints, columns: list[int]) -> CellError:
@@ -133,20 +133,18 @@ def _is_pandas(data: object) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
 
 
-def _column_names(data: Any) -> Iterable[Hashable] | None:
+def _column_names(data: Any) -> Any:
     """Return the names in a structured array, an Arrow table, or a pandas or Polars frame."""
     if isinstance(data, np.ndarray):
         return data.dtype.names
-    return getattr(
-        data,
-        "column_names" if not _is_pandas(data) and hasattr(data, "column_names") else "columns",
-        None,
-    )
+    if hasattr(data, "column_names") and not _is_pandas(data):
+        return data.column_names
+    return getattr(data, "columns", None)
 
 
 def _as_array(data: Any) -> NDArray[Any]:
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
     except ValueError:
@@ -157,7 +155,8 @@ def _as_array(data: Any) -> NDArray[Any]:
     return array[:, None] if array.ndim == 1 else array
 
 
-def _number(cell: Any) -> float:
+def number(cell: Any) -> float:
+    """Return a cell as a float, or NaN if it is no real number."""
     if isinstance(cell, np.datetime64 | np.timedelta64 | complex):
         return math.nan
     try:

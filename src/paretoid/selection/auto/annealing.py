@@ -11,6 +11,7 @@ from paretoid.geometry.lanes import WIDTH
 from paretoid.selection.auto.swaps import State, best_swap, expect, swap
 
 _COLD_SWEEPS = 2
+_ROUNDING = 1e-6
 _ENTRY_VISITS_PER_CALL = 20_000_000
 
 
@@ -82,7 +83,8 @@ def _sweep(
                 continue
             slot, change = best_swap(state, contender, cheapest)
             draw = draw + 1 if draw + 1 < len(luck) else 0
-            if change < temperature * luck[draw]:  # Metropolis: luck is −log(uniform)
+            # Metropolis, where luck is −log(uniform). Rounding alone must not look like a gain.
+            if change + _ROUNDING * state.losses[slot] < temperature * luck[draw]:
                 taken[state.picks[slot]], taken[contender] = False, True
                 swap(state, slot, contender)
                 cheapest = _cheapest(state.losses)

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import Cloud, pad, squared_distances, to_blocks
+from paretoid.geometry.blocks import Cloud, add_gap, pad, squared_distances, to_blocks
 from paretoid.geometry.coverage import blocks_in_reach
-from paretoid.geometry.jit import kernel
+from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, aligned
 from paretoid.workers import Workers
 
 MAX_ENTRIES = 1_500_000  # about 100 MB
 _PROBES = 64
+_AT_ONCE = 4
 _BLOCK_VISITS_PER_TASK = 250_000
 
 
@@ -43,12 +44,12 @@ def neighbourhoods(
     chunk = lanes.padded(_BLOCK_VISITS_PER_TASK // len(cloud.blocks) + 1)
 
     def find(rows: Ints) -> tuple[Ints, NDArray[np.uint32]]:
-        sizes = np.zeros(len(rows), np.int64)
-        found = np.empty((len(rows) + WIDTH, len(cloud.blocks) + 1), np.uint32)
-        total = _find(
-            cloud, plus, squared, reach, rows, sizes, found[:WIDTH], found[WIDTH:].ravel()
-        )
-        return sizes, found[WIDTH:].ravel()[:total].copy()
+        whole = rows.take(np.arange(len(rows) + -len(rows) % _AT_ONCE), mode="clip")
+        sizes = np.zeros(len(whole), np.int64)
+        batch = np.empty((_AT_ONCE, len(cloud.blocks) + 1), np.uint32)
+        found = np.empty(len(whole) * len(cloud.blocks), np.uint32)
+        _find(cloud, plus, squared, reach, whole, sizes, batch, found)
+        return sizes[: len(rows)], found[: sizes[: len(rows)].sum()].copy()
 
     if len(contenders) * len(cloud.blocks) > MAX_ENTRIES:
         typical = find(contenders[:_PROBES])[0].mean()
@@ -95,28 +96,42 @@ def _find(
     sizes: Ints,
     batch: NDArray[np.uint32],
     found: NDArray[np.uint32],
-) -> int:
-    # Sixteen rows take their turns at each group of blocks while it is in the fastest cache.
+) -> None:
+    # Neighbouring rows reach much the same blocks, so four of them share each load.
     total = 0
-    for start in range(0, len(rows), WIDTH):
-        batch_rows, batch_sizes = rows[start : start + WIDTH], sizes[start : start + WIDTH]
+    for start in range(0, len(rows), _AT_ONCE):
+        a, b, c, d = rows[start], rows[start + 1], rows[start + 2], rows[start + 3]
+        counts = sizes[start : start + _AT_ONCE]
         for group in range(len(cloud.low)):
-            for at in range(len(batch_rows)):
-                row, size = batch_rows[at], np.uint64(batch_sizes[at])
-                close = blocks_in_reach(cloud, reach, row, group, plus)
-                while close:
-                    block = group * WIDTH + lanes.lowest_bit(close)
-                    close &= close - 1
-                    distance = squared_distances(cloud.points, row, cloud.blocks, block, plus)
-                    inside = lanes.less(distance, lanes.load(squared_radii, block * WIDTH))
-                    batch[at, size] = block
-                    size += np.uint64(inside != 0)
-                batch_sizes[at] = size
-        for at in range(len(batch_rows)):
-            for entry in range(batch_sizes[at]):
+            close = 0
+            for at in range(start, start + _AT_ONCE):
+                close |= blocks_in_reach(cloud, reach, rows[at], group, plus)
+            while close:
+                block = group * WIDTH + lanes.lowest_bit(close)
+                close &= close - 1
+                to_a = to_b = to_c = to_d = lanes.splat(0, reach)
+                for column in range(cloud.blocks.shape[1]):
+                    values = lanes.load(cloud.blocks, (block, column, 0))
+                    to_a = add_gap(to_a, cloud.points[a, column], values, plus)
+                    to_b = add_gap(to_b, cloud.points[b, column], values, plus)
+                    to_c = add_gap(to_c, cloud.points[c, column], values, plus)
+                    to_d = add_gap(to_d, cloud.points[d, column], values, plus)
+                limits = lanes.load(squared_radii, block * WIDTH)
+                _note(batch, counts, 0, block, lanes.less(to_a, limits))
+                _note(batch, counts, 1, block, lanes.less(to_b, limits))
+                _note(batch, counts, 2, block, lanes.less(to_c, limits))
+                _note(batch, counts, 3, block, lanes.less(to_d, limits))
+        for at in range(_AT_ONCE):
+            for entry in range(counts[at]):
                 found[total] = batch[at, entry]
                 total += 1
-    return total
+
+
+@helper
+def _note(batch: NDArray[np.uint32], counts: Ints, at: int, block: int, inside: int) -> None:
+    """Append `block` to a list if any bit of `inside` is set, without a branch."""
+    batch[at, np.uint64(counts[at])] = block
+    counts[at] += inside != 0
 
 
 @kernel

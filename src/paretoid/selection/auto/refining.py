@@ -27,7 +27,7 @@ class Refining(NamedTuple):
 def refined(
     problem: Problem, picks: Ints, rows: Ints, weights: Floats, plan: Refining, dtype: type
 ) -> Ints:
-    """Return the picks, moved with the help of a weighted sample whose ascending `rows` hold them."""
+    """Move the picks with the help of a weighted sample, whose ascending `rows` hold them."""
     points, workers, fixed, k = problem.points, problem.workers, problem.fixed, problem.k
     centres = _centres(problem.restricted(rows, weights), rows.searchsorted(picks), plan, dtype)
 
@@ -42,7 +42,7 @@ def refined(
     if plan.polish is None:
         return picks
 
-    # The options join the sample with a token weight, without which they would have no nearest pick.
+    # The options join the sample. Without a token weight they would have no nearest pick.
     joined = np.zeros(len(points))
     joined[options] = joined[picks] = _TOKEN_WEIGHT
     joined[rows] = weights + _TOKEN_WEIGHT

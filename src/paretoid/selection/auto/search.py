@@ -40,7 +40,7 @@ EFFORTS = {
         thoroughness=1,
     ),
     "normal": Effort(
-        stages=[Stage(EVERY, 0.05, 0.25, 6, 0.5)],
+        stages=[Stage(EVERY, 0.05, 0.22, 5, 0.5)],
         rows=100,
         even=True,
         refining=Refining(1500, 60, 24, Stage(EVERY, 0, 0, 1, 1)),
@@ -67,7 +67,7 @@ def search(problem: Problem, effort: str) -> Ints:
     starts = max(1, plan.starts // k)
     if len(points) <= _MAX_MATRIX_POINTS:
         room = min(len(points) // k, 16)  # crowded picks have little to choose from
-        stage = Stage(EVERY, 0, 0.08 * room**0.5, room * plan.thoroughness, 0.5)
+        stage = Stage(EVERY, 0, 0.08 * room**0.5, max(room - 1, 1) * plan.thoroughness, 0.5)
         problem, order = problem.sorted()
         return order[on_whole_matrix(problem, stage, starts)]
     if len(points) <= 1.5 * plan.rows * planned:

@@ -50,7 +50,7 @@ def _run(
     losses = np.bincount(labels, cloud.weights * (second - first), len(picks))
     sizes = np.bincount(labels, cloud.weights, len(picks))
     sizes[sizes == 0] = 1
-    usual = typical(losses)
+    usual = typical(losses.astype(float))
     radii = second + (stage.slack * losses / sizes).astype(second.dtype)[labels]
     # Abandoning a cluster altogether must never look cheap, however crowded its picks are now.
     caps = radii + (_CAP_BEYOND_RADIUS * np.maximum(losses, usual) / sizes)[labels]

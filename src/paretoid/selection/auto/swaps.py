@@ -30,6 +30,7 @@ class State(NamedTuple):
     servers: NDArray[np.int32]  # (blocks, 2, WIDTH) slots
     spans: Ints  # (blocks, 2): where each block's visitors start and stop
     visitors: NDArray[np.int32]  # (room, 2): slot and entry
+    seats: NDArray[np.uint32]  # for each entry of a pick, its place among the visitors
     marks: NDArray[np.bool_]  # scratch, one for each block
 
 
@@ -46,6 +47,7 @@ def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> State:
         aligned((blocks, 2, WIDTH), np.int32),
         np.zeros((blocks, 2), np.int64),
         np.empty((min(len(near.blocks), blocks * len(picks)), 2), np.int32),
+        np.empty(len(near.blocks), np.uint32),
         np.zeros(blocks, bool),
     )
     _fill(state, caps.astype(np.float32))
@@ -120,14 +122,14 @@ def expect(state: State, contender: int) -> None:
 def swap(state: State, slot: int, contender: int) -> None:
     """Put a contender in a slot."""
     near, spans, visitors = state.near, state.spans, state.visitors
-    old = near.blocks[near.starts[state.picks[slot]] : near.starts[state.picks[slot] + 1]]
+    first = near.starts[state.picks[slot]]
+    old = near.blocks[first : near.starts[state.picks[slot] + 1]]
     new = near.blocks[near.starts[contender] : near.starts[contender + 1]]
     for entry in range(len(old)):
         block = old[entry]
-        at, last = spans[block, 0], spans[block, 1] - 1
-        while visitors[np.uint64(at), 0] != slot:
-            at += 1
+        at, last = state.seats[first + entry], spans[block, 1] - 1
         visitors[at, 0], visitors[at, 1] = visitors[last, 0], visitors[last, 1]
+        state.seats[visitors[at, 1]] = at
         spans[block, 1] = last
         as_nearest = lanes.equal(lanes.load(state.servers, (block, NEAREST, 0)), slot)
         as_next = lanes.equal(lanes.load(state.servers, (block, NEXT, 0)), slot)
@@ -149,6 +151,7 @@ def _enter(state: State, slot: int) -> None:
         block = near.blocks[np.uint64(entry)]
         at = np.uint64(state.spans[block, 1])
         state.visitors[at, 0], state.visitors[at, 1] = slot, entry
+        state.seats[entry] = at
         state.spans[block, 1] += 1
 
 
