@@ -35,7 +35,7 @@ def survivors(values, k):
 
 
 def test_whole_ranks_survive_and_the_last_is_selected():
-    kept = survivors(np.vstack([line(21, 2), line(3, 4), line(4)]), 7)
+    kept = survivors(np.vstack([line(23, 2), line(3, 4), line(4)]), 7)
     np.testing.assert_allclose(kept.get("F"), np.vstack([line(4), line(3, 2)]))
     assert kept.get("rank").tolist() == [0] * 4 + [1] * 3
     assert (kept.get("crowding") > 0).all()
