@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import pytest
 
-from paretoid.cli import main
+from paretoid import cli
 
 
 class Run(NamedTuple):
@@ -36,7 +36,7 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(line):
-        status = main(line.split())
+        status = cli.run(line.split())
         return Run(status, *capsys.readouterr())
 
     return run

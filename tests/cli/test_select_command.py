@@ -181,7 +181,7 @@ def test_a_bad_cell_is_named_unless_its_row_is_infeasible(run):
 def test_files_are_written_all_or_none(run, monkeypatch):
     line = f"{SELECT} -k 2 -o picks.xlsx --plot picks.PDF --report picks.html"
     assert run(line)[:2] == (0, "")
-    assert len(pd.read_excel("picks.xlsx")) == 2
+    assert len(pd.read_excel("picks.xlsx", engine="openpyxl")) == 2
     assert Path("picks.PDF").read_bytes().startswith(b"%PDF")
     before = {path: path.read_bytes() for path in Path().iterdir()}
 

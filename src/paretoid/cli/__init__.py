@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
+import gc
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -28,7 +30,18 @@ def paretoid(
         print(f"paretoid {__version__}" if version else context.get_help())
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main() -> int:
+    """Run the program."""
+    # The libraries' imports leave many objects and little garbage. Searching them for it, then
+    # and again on exit, would be a quarter of a short run.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+    status = run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def run(arguments: Sequence[str]) -> int:
     """Run a command and return its exit status. A user's mistake is one line and status 2."""
     try:
         with warnings.catch_warnings():

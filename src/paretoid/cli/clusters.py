@@ -35,7 +35,7 @@ def send_clusters(table: Table, features: Features, model: Any, to: Destinations
     say(f"Features: {', '.join(names[:40])}" + f" and {len(names) - 40} more" * (len(names) > 40))
     if features.left_out:
         say("Left out: " + ", ".join(f"{name} ({why})" for name, why in features.left_out.items()))
-    say(f"{k} cluster{'s' * (k > 1)}. {model.reason_}", "", "Sizes and medians:")
+    say(model.reason_, "", "Sizes and medians:")
     shown = profile.iloc[:, :_MOST_PROFILED].rename_axis("cluster")
     shown.insert(0, "rows", sizes, allow_duplicates=True)
     show(shown, sys.stderr)

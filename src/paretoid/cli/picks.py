@@ -53,10 +53,10 @@ def send_picks(
         return selection_page(picks, rows=rows, source=table.source)
 
     def figures() -> dict[str, Any]:
-        result = _figures(picks, order, keywords["indicator"])
+        result = pick_figures(picks, order, keywords["indicator"])
         return result if best is None else result | {"compromise": best.indices[0]}
 
-    written = added(rows, _details(picks)) if details else rows
+    written = added(rows, pick_details(picks)) if details else rows
     to.send(written.iloc[order], figures, picks.plot, page)
 
 
@@ -79,7 +79,7 @@ def send_curve(
     to.send(rows, lambda: {"indicator": indicator}, draw)
 
 
-def _details(picks: Selection) -> dict[str, Any]:
+def pick_details(picks: Selection) -> dict[str, Any]:
     columns: dict[str, Any] = {"pick": np.arange(len(picks)) + 1, "row": picks.indices}
     columns |= {"count": picks.counts, "radius": picks.radii}
     for j, name in enumerate(picks.objectives):
@@ -87,7 +87,7 @@ def _details(picks: Selection) -> dict[str, Any]:
     return columns
 
 
-def _figures(picks: Selection, order: Any, indicator: str) -> dict[str, Any]:
+def pick_figures(picks: Selection, order: Any, indicator: str) -> dict[str, Any]:
     figures = {
         "indices": picks.indices[order],
         "objectives": picks.objectives,

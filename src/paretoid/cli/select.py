@@ -1,6 +1,7 @@
 """`paretoid select`: its options."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from paretoid.cli import options as shared
 from paretoid.cli.options import ARCHIVE, SEARCH, WRITE, given, numbers, option
@@ -62,6 +63,10 @@ def select(
     ] = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        option(SEARCH, "Run on this Dask cluster, which sees the files too.", metavar="ADDRESS"),
+    ] = None,
     progress: shared.Progress = None,
     output: shared.Output = None,
     details: Annotated[
@@ -79,6 +84,8 @@ def select(
     """Pick k rows that represent the trade-offs in an archive.
 
     Example: paretoid select designs.csv -k 10 --objectives cost,range --maximise range
+
+    A quoted pattern, such as 'runs/*.parquet', streams many files as one archive.
     """
     if k is None and (curve or (max_error is None and weights is None)):
         raise ValueError(
@@ -96,35 +103,46 @@ def select(
     from paretoid.cli.source import opened
 
     to = Destinations(file, output, as_json, plot, report)
-    with (
-        opened(file, sheet, header, separator, decimal, encoding) as table,
-        naming_cells(table),
-        compile_notice(),
-    ):
-        frame, keywords = archive(
-            table,
-            objectives=objectives,
-            maximise=maximise,
-            scale=scale,
-            pareto_filter=pareto_filter,
-            feasible=feasible,
-            constraints=constraints,
-            where=where,
-        )
-        keywords |= given(
-            max_error=max_error,
-            include=include and numbers("--include", include, int),
-            keep_extremes=keep_extremes or None,
-            tolerance=tolerance,
-            method=method,
-            indicator=indicator,
-            ref=ref and numbers("--ref", ref),
-            effort=effort,
-            representative=representative,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            progress=wants_progress(progress, long=len(frame) > 100_000),
-        )
+    describing: dict[str, Any] = {
+        "objectives": objectives,
+        "maximise": maximise,
+        "scale": scale,
+        "pareto_filter": pareto_filter,
+        "feasible": feasible,
+        "constraints": constraints,
+        "where": where,
+    }
+    searching = given(
+        max_error=max_error,
+        include=include and numbers("--include", include, int),
+        keep_extremes=keep_extremes or None,
+        tolerance=tolerance,
+        method=method,
+        indicator=indicator,
+        ref=ref and numbers("--ref", ref),
+        effort=effort,
+        representative=representative,
+        random_state=random_state,
+        n_jobs=n_jobs,
+    )
+    reading: dict[str, Any] = {
+        "sheet": sheet,
+        "header": header,
+        "separator": separator,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    if scheduler is not None or (set(file) & set("*?[") and not Path(file).exists()):
+        from paretoid.cli.many import send_from_many
+
+        for name in given(by=by, zoom=zoom, weights=weights, curve=curve or None, report=report):
+            raise ValueError(f"--{name} needs the whole archive in memory, not in partitions")
+        searching["progress"] = wants_progress(progress, long=True)
+        send_from_many(k, scheduler, reading, describing, searching, to, details=details)
+        return
+    with opened(file, **reading) as table, naming_cells(table), compile_notice():
+        frame, keywords = archive(table, **describing)
+        keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
         if by is not None:
             keywords["by"] = groups(table, frame, by)
         if curve and k is not None:

@@ -22,11 +22,9 @@ def opened(
     encoding: str | None,
 ) -> Iterator[Table]:
     """Read the file. What was passed over is said, or else joins the error that ends the block."""
-    if header is not None and header != "none" and not header.isdecimal():
-        raise ValueError(f"--header takes a line number or none, got {header!r}")
+    line = header_line(header)
     if file == "-" and sys.stdin.isatty():
         raise ValueError("- stands for standard input, but nothing is piped in")
-    line = None if header is None else 0 if header == "none" else int(header)
     table = tables.read(
         file, sheet=sheet, header=line, separator=separator, decimal=decimal, encoding=encoding
     )
@@ -36,6 +34,13 @@ def opened(
         for note in table.notes:
             error.add_note(note)
         raise
+
+
+def header_line(header: str | None) -> int | None:
+    """Return --header as the reader takes it."""
+    if header is not None and header != "none" and not header.isdecimal():
+        raise ValueError(f"--header takes a line number or none, got {header!r}")
+    return None if header is None else 0 if header == "none" else int(header)
 
 
 def introduce(table: Table) -> None:

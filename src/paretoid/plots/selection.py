@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -108,12 +108,11 @@ def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
 def _scatter(
     ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints, labels: Ints
 ) -> None:
-    numbered = len(picked) <= MOST_NUMBERED
     alpha = float(np.clip(8 / np.sqrt(len(archive)), 0.06, 0.55))
     faint: dict[str, Any] = {"s": 14, "alpha": alpha, "lw": 0, "rasterized": True}
     faint["c"] = to_rgba_array(COLOURS)[tints[labels] % len(COLOURS)] if tints.any() else ARCHIVE
-    bold: dict[str, Any] = {"s": 230 if numbered else 30, "edgecolors": "white", "zorder": 4}
-    bold |= {"c": [colour(tint) for tint in tints], "lw": 1.2 if numbered else 0.6}
+    bold: dict[str, Any] = {"s": 30, "edgecolors": "white", "lw": 0.6, "zorder": 4}
+    bold["c"] = colours = [colour(tint) for tint in tints]
     if len(axes) == 1:
         archive, picked = (np.column_stack([rows, 0 * rows]) for rows in (archive, picked))
         ax.set_yticks([])
@@ -127,11 +126,12 @@ def _scatter(
     ax.scatter(*archive.T, **faint)
     dots = ax.scatter(*picked.T, **bold)
     if "cmap" in bold:
+        colours = dots.to_rgba(bold["c"]).tolist()
         bar = ax.figure.colorbar(dots, ax=ax)
         bar.set_label(f"{third.name}    ({third.hint})", color=INK, **style.PLAIN)
     style.scale_axes(ax, axes)
-    if numbered:
-        _number(ax, picked, outlined="cmap" in bold)
+    if len(picked) <= MOST_NUMBERED:
+        _number(ax, picked, colours)
 
 
 def _tilt(ax: Any, axes: list[Axis]) -> None:
@@ -161,15 +161,19 @@ def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints
         places = np.column_stack([np.full(len(ends), last + 0.05 * len(axes)), spread])
         for end, (x, y), tint in zip(ends, places, colours, strict=True):
             ax.plot([last, x], [end, y], color=tint, lw=0.8, ls=":")
-        ax.scatter(
-            places[:, 0], spread, s=min(230, 3600 / len(ends)), c=colours, ec="white", zorder=4
-        )
         ax.set_xlim(right=last + 0.07 * len(axes))
-        _number(ax, places)
+        _number(ax, places, colours, size=min(9, 150 / len(ends)))
 
 
-def _number(ax: Axes, places: Floats, *, outlined: bool = False) -> None:
-    look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 8, "weight": "bold"}
-    look |= {"color": INK, "path_effects": style.HALO} if outlined else {"color": "white"}
-    for number, place in enumerate(places, 1):
-        ax.text(*place, **dict(look, s=str(number), zorder=7))
+def _number(ax: Axes, places: Floats, colours: list[Any], size: float = 9) -> None:
+    """Put a numbered disc at each place. Where they overlap, the top one stays legible."""
+    look: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "weight": "bold"}
+    for number, (place, tint) in enumerate(zip(places, colours, strict=True), 1):
+        disc = {
+            "boxstyle": f"circle,pad={0.35 if number < 10 else 0.18}",
+            "fc": tint,
+            "ec": "white",
+        }
+        ink = INK if np.dot(to_rgb(tint), (0.3, 0.6, 0.1)) > 0.62 else "white"
+        look |= {"s": str(number), "color": ink, "bbox": disc, "zorder": 7}
+        ax.text(*place, **look)

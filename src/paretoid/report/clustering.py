@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from paretoid.arrays import Ints
+from paretoid.arrays import Floats, Ints
 from paretoid.plots.views import (
     certainty,
     clustering_title,
@@ -66,11 +66,19 @@ def clustering_page(model: Any, X: ArrayLike, path: str | Path | None = None) ->
         "views": [{"name": name, "values": rounded(values)} for name, values in views.items()],
         "positions": shown,
         "distances": front.distances,
+        "opposed": _most_opposed(front.objectives),
         "solutions": [solution(i) for i in solutions.tolist()],
         "chosen": np.searchsorted(solutions, model.solution_),
     }
     title = clustering_title(model)
     return page("clustering.html", data, path, title=title, reason=model.reason_, notes=notes)
+
+
+def _most_opposed(scores: Floats) -> list[int]:
+    """Return the two distances that disagree most about the solutions' order."""
+    ranks = scores.argsort(axis=0).argsort(axis=0)
+    gaps = np.abs(ranks[:, :, None] - ranks[:, None, :]).sum(axis=0) - np.eye(scores.shape[1])
+    return [int(j) for j in np.unravel_index(gaps.argmax(), gaps.shape)]
 
 
 def _matching(labels: Ints, k: int, chosen: Ints) -> Ints:

@@ -63,16 +63,18 @@ def workbook(data: Bytes, sheet: str | None, header: int | None) -> tuple[pd.Dat
     return pd.DataFrame(grid[layout.start :], columns=range(layout.width), dtype=object), layout
 
 
-def parquet(data: Bytes) -> pd.DataFrame:
-    """Return the columns, and the index if it has a name."""
+def parquet(data: Bytes, groups: list[int] | None = None) -> pd.DataFrame:
+    """Return the columns, and the index if it has a name, of all row groups or of some."""
     import pyarrow as pa
     import pyarrow.parquet
 
     with _damage("Parquet file"):
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        within_limit("cells", file.metadata.num_rows * file.metadata.num_columns)
+        groups = list(range(file.num_row_groups)) if groups is None else groups
+        rows = sum(file.metadata.row_group(group).num_rows for group in groups)
+        within_limit("cells", rows * file.metadata.num_columns)
         within_limit("columns", file.metadata.num_columns)
-        table = file.read()
+        table = file.read_row_groups(groups)
         # With nulls, integers would turn into floats and lose digits.
         exact = {c.type: pd.ArrowDtype(c.type) for c in table.columns if c.null_count}
         frame: pd.DataFrame = table.to_pandas(

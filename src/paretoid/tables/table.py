@@ -77,6 +77,8 @@ class Table:
             if self._mark == "," and name in self._spelt:
                 text = pa.array(rows[name], pa.large_string())
                 plain = numbers.plain(text, ",", certain=self.decimal is not None)
+                if self.decimal is None:  # 555 123 456 may be no number at all
+                    plain = pc.if_else(pc.match_substring(text, ","), plain, None)
                 rows[name] = pd.array(pc.coalesce(plain, text), dtype="str")
         return rows
 

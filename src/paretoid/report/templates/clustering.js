@@ -74,5 +74,5 @@ function show(at) {
 }
 
 axisMenus([$("x"), $("y")], views.map((view) => view.name), drawRows);
-axisMenus([$("front-x"), $("front-y")], distances, drawFront);
+axisMenus([$("front-x"), $("front-y")], distances, drawFront, data.opposed);
 show(chosen).then(([front]) => front.on("plotly_click", (event) => show(event.points[0].customdata)));

@@ -23,10 +23,10 @@ function clickable(row, selected, action) {
 }
 
 // Fills a pair of menus that choose a scatter plot's axes. With no choice to make, they hide.
-function axisMenus(menus, names, redraw) {
+function axisMenus(menus, names, redraw, first = [0, 1]) {
   menus.forEach((menu, position) => {
     menu.append(...names.map((name, value) => element("option", { value }, name)));
-    menu.value = Math.min(position, names.length - 1);
+    menu.value = Math.min(first[position], names.length - 1);
     menu.onchange = redraw;
     menu.parentElement.hidden = names.length <= 2;
   });

@@ -1,0 +1,142 @@
+"""Many files as the partitions of one archive, each read only by the task that needs it."""
+
+import glob
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
+from mmap import ACCESS_READ, mmap
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from paretoid.arrays import Ints
+from paretoid.extras import require
+from paretoid.selection import CellError
+from paretoid.selection.distributed import Partitions, Source
+from paretoid.tables import binary
+from paretoid.tables.reading import read
+from paretoid.tables.table import Table
+
+_CELLS_PER_PARTITION = 4_000_000
+
+
+class Files(Partitions):
+    """An archive in files. `first` is the first partition that has rows."""
+
+    def __init__(self, parts: list["File"], first: Table) -> None:
+        super().__init__(parts, first.values[:1].copy())
+        self.first = first
+
+
+def matching(pattern: str) -> list[str]:
+    """Return the file of that name, or else the files that it matches, sorted."""
+    found = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    if not (paths := sorted(path for path in found if Path(path).is_file())):
+        raise ValueError(f"no file matches {pattern}")
+    return paths
+
+
+def read_many(
+    pattern: str,
+    *,
+    convert: Callable[[Table], pd.DataFrame] = attrgetter("values"),
+    **options: Any,
+) -> Files:
+    """Return the files that match `pattern` as one archive for `select`, in order of their names.
+
+    A file is a partition, but a large Parquet file is split between its row groups.
+
+    Args:
+        pattern: Such as `"runs/*.parquet"`; `**` stands for any folders.
+        convert: Turns each partition's table into the frame to select from.
+        **options: Those of `read`.
+    """
+    require("dask", "dask")
+    stated = {name: value for name, value in options.items() if value is not None}
+    make = partial(File, convert=convert, options=stated)
+    pieces = [(path, *piece) for path in matching(pattern) for piece in _pieces(path)]
+    first = next((table for piece in pieces if (table := make(*piece).opened().table)), None)
+    if first is None:
+        raise ValueError(f"the files that match {pattern} have no rows")
+    return Files([make(*piece, columns=list(first.cells)) for piece in pieces], first)
+
+
+class File(Source):
+    """A file, or some row groups of a Parquet file."""
+
+    def __init__(
+        self,
+        path: str,
+        groups: list[int] | None,
+        first_row: int,
+        *,
+        convert: Callable[[Table], pd.DataFrame],
+        options: dict[str, Any],
+        columns: Sequence[Any] = (),
+    ) -> None:
+        super().__init__(path, first_row=first_row)
+        self._path = Path(path).absolute()  # workers have working folders of their own
+        self._groups, self._convert, self._options = groups, convert, options
+        self._columns = list(columns)
+        self.table: Table | None = None  # once it is opened, unless it has no rows
+
+    def opened(self) -> Self:
+        file = copy(self)  # the graph keeps this object, and must not keep the rows
+        try:
+            file.table = self._load()
+        except ValueError as error:
+            if not str(error).endswith(": it has no rows"):
+                raise
+        return file
+
+    def read(self) -> pd.DataFrame:
+        if self.table is None:
+            return pd.DataFrame()
+        if set(self.table.cells) != set(self._columns):
+            return self.table.cells  # to be refused
+        self.table.cells = self.table.cells[self._columns]  # their order does not matter
+        return self._convert(self.table)
+
+    def take(self, positions: Ints) -> pd.DataFrame:
+        assert self.table is not None
+        return self.table.rows(positions).set_axis(positions + self.first_row)
+
+    def complaint(self, error: CellError) -> str:
+        assert self.table is not None
+        row = error.row + self.first_row
+        place = f"row {row}" if self.table.lines is None else f"line {self.table.lines[row]}"
+        return f"{self.name}, {place}, column {error.column!r} {error.problem}"
+
+    def _load(self) -> Table:
+        if self._groups is None or self._options:
+            return read(self._path, **self._options)
+        with self._path.open("rb") as file:
+            data = mmap(file.fileno(), 0, access=ACCESS_READ)
+        try:
+            return Table(self.name, binary.parquet(data, self._groups))
+        except ValueError as error:
+            raise ValueError(f"{self.name}: {error}") from error
+
+
+def _pieces(path: str) -> list[tuple[list[int] | None, int]]:
+    """Return each partition's row groups, or None for a whole file, and its first row."""
+    import pyarrow.parquet
+
+    with Path(path).open("rb") as file:
+        if file.read(4) != b"PAR1" and not path.lower().endswith(".parquet"):
+            return [(None, 0)]
+    try:
+        layout = pyarrow.parquet.read_metadata(path)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{path}: it cannot be read as a Parquet file: {error}") from error
+    pieces: list[tuple[Any, int]] = []
+    row = 0
+    for group in range(layout.num_row_groups):
+        end = row + layout.row_group(group).num_rows
+        if not pieces or (end - pieces[-1][1]) * layout.num_columns > _CELLS_PER_PARTITION:
+            pieces.append(([], row))
+        pieces[-1][0].append(group)
+        row = end
+    return pieces if row else []
