@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
@@ -48,7 +48,8 @@ def select(
     With the default method, time and memory grow about linearly with the rows.
 
     Args:
-        data: An array, nested lists or a data frame, with one solution in each row.
+        data: An array, nested lists or a data frame, with one solution in each row. One from
+            Dask stays where it is, and gives a `DistributedSelection`.
         k: How many rows to pick. If there are no more distinct candidates, all come back.
         objectives: Names, patterns such as `"values_*"`, positions, or `"all"`. A table with named
             columns must be told; otherwise the default is every column.
@@ -94,24 +95,28 @@ def select(
     plan = Plan(method, indicator, effort, representative, max_error)
     plan.check(has_fixed=keep_extremes or include is not None)
     rng = generator(random_state)
+    options: dict[str, Any] = {
+        "objectives": objectives,
+        "maximise": maximise,
+        "scale": scale,
+        "pareto_filter": flag("pareto_filter", pareto_filter),
+        "ref": ref,
+        "include": include,
+        "feasible": feasible,
+        "constraints": constraints,
+        "tolerance": tolerance,
+        "where": where,
+        "by": by,
+    }
 
     with Workers(n_jobs, progress=progress) as workers:
-        archive = read_archive(
-            data,
-            workers,
-            linear=indicator == "hypervolume" or max_error is not None,
-            objectives=objectives,
-            maximise=maximise,
-            scale=scale,
-            pareto_filter=flag("pareto_filter", pareto_filter),
-            ref=ref,
-            include=include,
-            feasible=feasible,
-            constraints=constraints,
-            tolerance=tolerance,
-            where=where,
-            by=by,
-        )
+        if hasattr(type(data), "to_delayed"):
+            from paretoid.selection.distributed import select_distributed
+
+            found: Any = select_distributed(data, k, plan, keep_extremes, rng, workers, **options)
+            return cast(Selection, found)
+        linear = indicator == "hypervolume" or max_error is not None
+        archive = read_archive(data, workers, linear=linear, **options)
         picked = [
             pick(archive, pool, k, plan, keep_extremes, rng, workers) for pool in archive.pools
         ]

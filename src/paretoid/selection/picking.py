@@ -31,7 +31,7 @@ def pick(
 ) -> Picked:
     """Pick k points of a pool, or all of them if there are no more."""
     points, plus = pool.points, plan.indicator == "igd+"
-    fixed = np.union1d(pool.included, _extremes(archive, pool)) if keep_extremes else pool.included
+    fixed = np.union1d(pool.included, extremes(archive, pool)) if keep_extremes else pool.included
     if k is not None and len(fixed) > k:
         raise ValueError(f"include and keep_extremes fix {len(fixed)} picks, more than k={k}")
     if k is not None and len(points) <= k:
@@ -74,7 +74,7 @@ def _in_row_order(pool: Pool, choice: Choice) -> Choice:
     return Choice(choice.picks[order], clusters)
 
 
-def _extremes(archive: Archive, pool: Pool) -> Ints:
+def extremes(archive: Archive, pool: Pool) -> Ints:
     """Return the best point in each objective. Of several, that with the best sum of the others."""
     totals = pool.points.sum(axis=1)
     minimised = archive.values[pool.rows] * archive.objectives.signs

@@ -3,7 +3,6 @@
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.nearest import nearest
@@ -21,9 +20,11 @@ def importance(problem: Problem) -> Floats:
     """
     points, weights = problem.points, problem.weights
     scouts = problem.rng.integers(len(points), size=_SCOUTED_ROWS)
-    cloud = to_cloud(points[scouts], weights[scouts])
-    rough = seeds(cloud, WIDTH, scouts[:0], problem.rng, trials=1, squared=False)
-    _, costs = nearest(points, cloud.points[rough], problem.workers)
+    cloud, _ = (
+        problem._replace(fixed=scouts[:0]).restricted(scouts, weights[scouts]).centred(np.float32)
+    )
+    rough = scouts[seeds(cloud, WIDTH, scouts[:0], problem.rng, trials=1, squared=False)]
+    _, costs = nearest(points, points[rough], problem.workers)
     np.sqrt(costs, out=costs)
     costs *= weights
     ends = np.zeros(len(points) + 1)

@@ -11,6 +11,7 @@ from paretoid.geometry.lanes import WIDTH
 from paretoid.selection.auto.swaps import State, best_swap, expect, swap
 
 _COLD_SWEEPS = 2
+_WINDOW = 512
 _ROUNDING = 1e-6
 _ENTRY_VISITS_PER_CALL = 20_000_000
 
@@ -67,7 +68,7 @@ def _sweep(
     """Offer each rested contender its best swap, in the sweeps from `first` down to `last`."""
     for slot in range(len(state.picks)):
         taken[state.picks[slot]] = True
-    cheapest, draw = _cheapest(state.losses), 0
+    cheapest, is_stale, draw = 0, True, 0
     for left in range(first, last, -1):
         temperature, count = left * cooling if left > 0 else 0.0, 0
         for turn in range(len(turns)):
@@ -81,21 +82,27 @@ def _sweep(
                 expect(state, turns[due[at + 1]])
             if taken[contender]:
                 continue
+            if is_stale or at % _WINDOW == 0:
+                cheapest, is_stale = _cheapest(state.losses, luck[draw]), False
             slot, change = best_swap(state, contender, cheapest)
             draw = draw + 1 if draw + 1 < len(luck) else 0
             # Metropolis, where luck is −log(uniform). Rounding alone must not look like a gain.
             if change + _ROUNDING * state.losses[slot] < temperature * luck[draw]:
                 taken[state.picks[slot]], taken[contender] = False, True
                 swap(state, slot, contender)
-                cheapest = _cheapest(state.losses)
+                is_stale = True
             else:
                 rests[turn] = change
 
 
 @helper
-def _cheapest(losses: Floats) -> int:
-    found, least = 0, np.inf
-    for slot in range(len(losses)):
-        if losses[slot] < least:
-            found, least = slot, losses[slot]
-    return found
+def _cheapest(losses: Floats, luck: float) -> int:
+    """Return the slot with the least loss; if there are very many, among a random run of them."""
+    last = len(losses) - _WINDOW
+    start = np.int64(luck * 2**30) % len(losses) // _WINDOW * _WINDOW
+    start = 0 if last < 0 else last if last < start else start
+    window, found, least = losses[start : start + _WINDOW], 0, np.inf
+    for slot in range(len(window)):
+        if window[slot] < least:
+            found, least = slot, window[slot]
+    return start + found

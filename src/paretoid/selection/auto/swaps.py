@@ -74,7 +74,7 @@ def _fill(state: State, caps: Floats) -> None:
     for slot in range(k):
         _enter(state, slot)
     for block in range(len(spans)):
-        _serve(state, block, False)
+        _serve(state, np.uint32(block), np.bool_(False))  # as `swap` types them: compiled once
 
 
 @helper
