@@ -14,6 +14,7 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 docs: .venv/with-docs
 	$(BIN)/mkdocs build --strict
