@@ -56,6 +56,13 @@ def test_a_bad_number_of_clusters_is_named(estimator, k):
         estimator.set_params(n_clusters=k).fit(np.c_[[0, 0, 1, 2]])
 
 
+def test_a_large_constant_column_changes_nothing(estimator):
+    X = shape("connected1", 90)[0]
+    labels = estimator.set_params(n_clusters=3).fit_predict(X)
+    padded = estimator.fit_predict(np.c_[X, np.full(90, 1.7e18 / 3)])
+    assert adjusted_rand_score(labels, padded) == 1
+
+
 def test_units_threads_and_row_order_change_nothing(estimator):
     X = shape("connected2", 1500)[0].round(1)
     labels = estimator.set_params(n_clusters=4, n_jobs=1).fit_predict(X)

@@ -24,7 +24,7 @@ class CentreClusterer(FuzzyClusterer):
         self, data: WeightedPoints, centres: Floats, m: float | None, workers: Workers
     ) -> None:
         """Keep centres among the points, with fuzzifier m, or None for crisp memberships."""
-        self.cluster_centers_ = centres * data.unit
+        self.cluster_centers_ = centres * data.unit + data.placement.origin
         self._placement, self._centres, self._m = data.placement, centres, m
         shares = self._in_chunks(data.points, lambda placed: placed, workers)
         self._keep(shares.take(data.point_of, axis=0))

@@ -73,7 +73,7 @@ class FuzzyCMeans(CentreClusterer):
             if self.init is None:
                 starts = [spread_centres(cloud, k, rng) for _ in range(count)]
             elif count == 1:
-                starts = [data.placement(_implied_centres(rows, self.init, k, m))]
+                starts = [_implied_centres(data, self.init, k, m)]
             else:
                 raise ValueError(f"init gives one start, so n_init must be 1, got {count}")
             best = best_run(cloud, starts, m, workers, *limits)
@@ -113,13 +113,13 @@ def best_run(
     return min(map(run, starts), key=lambda result: result.objective)
 
 
-def _implied_centres(points: Floats, init: ArrayLike, k: int, m: float) -> Floats:
+def _implied_centres(data: WeightedPoints, init: ArrayLike, k: int, m: float) -> Floats:
     shares = as_points("init", init)
-    if shares.shape != (len(points), k):
-        raise ValueError(f"init must be memberships of shape {len(points), k}, got {shares.shape}")
+    if shares.shape != (shape := (len(data.point_of), k)):
+        raise ValueError(f"init must be memberships of shape {shape}, got {shares.shape}")
     totals = shares.sum(axis=1, keepdims=True)
     if shares.min() < 0 or not (totals.all() and shares.any(axis=0).all()):
         raise ValueError("init must not be negative, and needs a share in every row and cluster")
-    pulls = (shares / totals) ** m
-    centres: Floats = (pulls / pulls.sum(axis=0)).T @ points
+    pulls = np.array([np.bincount(data.point_of, pull) for pull in (shares / totals).T ** m])
+    centres: Floats = pulls @ data.points / pulls.sum(axis=1, keepdims=True)
     return centres

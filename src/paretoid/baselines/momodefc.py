@@ -107,7 +107,7 @@ class MOMoDEFC(CentreClusterer):
                 genomes, objectives = np.concatenate([genomes, children])[kept], objectives[kept]
             front = non_dominated(objectives)
             with np.errstate(over="ignore"):
-                self.objectives_ = objectives[front] * [data.unit * data.unit, 1]
+                self.objectives_ = objectives[front] * [data.unit, 1] * [data.unit, 1]
             best = genomes[front[-1:]]
             slots, sizes = _active(best, low)
             self._keep_centres(data, best[*slots, :-1][0, : sizes[0]], m, workers)

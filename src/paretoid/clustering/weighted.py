@@ -15,14 +15,14 @@ _FAR = 1e100  # beyond this from the data, a new row is equally far from all of 
 class Placement:
     """Gives new rows the coordinates of the points."""
 
+    origin: Floats
     spread: Floats | float
     unit: float
-    anchor: Floats
 
     def __call__(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            points = X / self.spread / self.unit
-        return np.clip(points, self.anchor - _FAR, self.anchor + _FAR, out=points)
+            points = (X - self.origin) / self.spread / self.unit
+        return np.clip(points, -_FAR, _FAR, out=points)
 
 
 class WeightedPoints:
@@ -35,9 +35,14 @@ class WeightedPoints:
         self.row_of, self.point_of = distinct_rows(X)  # each point's first row; each row's point
         self.weights: Floats = np.bincount(self.point_of).astype(np.float64)
         distinct = X.take(self.row_of, axis=0)
+        # A constant column becomes 0, so that rounding in a mean of it cannot outweigh the others.
+        suspects = np.flatnonzero(distinct[0] == distinct[-1])
+        constant = suspects[(distinct[:, suspects] == distinct[0, suspects]).all(axis=0)]
+        origin = np.zeros(X.shape[1])
+        origin[constant], distinct[:, constant] = distinct[0, constant], 0
         spread = _deviations(distinct, self.weights) if standardise else 1.0
         self.points, self.unit = rescaled(distinct / spread if standardise else distinct)
-        self.placement = Placement(spread, self.unit, self.points[0].copy())
+        self.placement = Placement(origin, spread, self.unit)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -51,10 +56,10 @@ class WeightedPoints:
 
 
 def _deviations(points: Floats, weights: Floats) -> Floats:
-    """Return each column's standard deviation, or its size if it is constant."""
+    """Return each column's standard deviation, or 1 if it is constant."""
     units = np.ldexp(0.5, np.frexp(np.abs(points).max(axis=0))[1])
     offsets = points / units - points[0] / units
     offsets -= np.average(offsets, axis=0, weights=weights)
     deviations = np.sqrt(np.average(offsets**2, axis=0, weights=weights)) * units
-    spread: Floats = np.where(deviations > 0, deviations, units)
+    spread: Floats = np.where(deviations > 0, deviations, 1)
     return spread
