@@ -136,13 +136,10 @@ def without_ties(cases: list[Case]) -> list[Case]:
 
 def greedy_rows(cases: list[Case]):
     mine, theirs = measure(partial(ours, method="greedy"), cases), measure(facility_location, cases)
-    gap = np.abs(mine.igd / theirs.igd - 1)
     plain = sum(
         is_greedy(case, answer.picks) for case, answer in zip(cases, mine.answers, strict=True)
     )
-    quality = (
-        f"a best gain at every step on {plain} of {len(cases)} sets; IGD within {gap.max():.2%}"
-    )
+    quality = f"a best gain at every step on {plain} of {len(cases)} sets"
     yield row("`greedy`", "apricot", mine, theirs, quality, plain == len(cases), 10)
 
 

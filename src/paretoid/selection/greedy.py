@@ -10,9 +10,12 @@ from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.medoids import overall_medoid
 from paretoid.geometry.seeds import filled
 from paretoid.selection.problem import Problem
+from paretoid.workers import Workers
 
 _TIE = 1e-12
 _FIRST_BATCH = 16
+_USEFUL_ERROR = 0.05  # of the last gain: beyond this, float32 would rule out too little
+_SMALLEST_ERROR = 1e-12  # below this, squared distances may vanish in float32
 _BLOCK_VISITS_PER_TASK = 60_000
 
 
@@ -20,37 +23,56 @@ def greedy(problem: Problem) -> Ints:
     """Add the point that lowers the indicator most, k times. Linear memory, about O(n²) time.
 
     A point's gain only falls as picks are added, so an old gain bounds the new one, and only the
-    points whose bound beats the best fresh gain are measured again.
+    points whose bound beats the best fresh gain are measured again. That is done in float32, with
+    room for its error, and float64 then decides among the few that remain.
     """
     points, weights, k, fixed, plus, _, workers = problem
     picks = fixed.tolist() or [overall_medoid(points, weights, workers, plus=plus)]
-    coverage = covered_by(picks, to_cloud(points, weights), plus=plus)
+    exact = covered_by(picks, to_cloud(points, weights), plus=plus)
+    rough = covered_by(picks, problem.centred(np.float32)[0], plus=plus)
+    size = float((np.linalg.norm(rough.cloud.points, axis=1) * weights).sum())
     bounds = np.full(len(points), np.inf)
-    bounds[picks] = -1
-    chunk = max(WIDTH, _BLOCK_VISITS_PER_TASK // len(coverage.cloud.blocks))
+    bounds[picks], best = -1, np.inf
 
     for _ in workers.track(range(len(picks), k), "greedy"):
-        stale, best, batch = np.ones(len(points), bool), 0.0, _FIRST_BATCH
-        rivals = np.arange(len(points))
-        while len(rivals):
-            if len(rivals) > batch:
-                rivals = np.sort(rivals[np.argpartition(bounds[rivals], -batch)[-batch:]])
-            workers.run(_measure, coverage, rivals, bounds, total=len(rivals), chunk=chunk)
-            stale[rivals], best, batch = False, max(best, bounds[rivals].max()), 4 * batch
-            rivals = np.flatnonzero(stale & (bounds > best * (1 - _TIE)))
+        # Rounding moves each distance by a few parts in 2²⁴ of itself and of its point's length.
+        # A sum of n terms, taken sixteen at a time, adds up to n/16 more such parts.
+        cost = float(exact.costs.sum())
+        error = 2.0**-24 * (4 * size + (points.shape[1] + 8) * cost)
+        error += 2.0**-24 * len(points) / WIDTH * min(cost, best)
+        if _SMALLEST_ERROR < error < _USEFUL_ERROR * best:
+            _refresh(bounds, rough, error, workers)
+        best = _refresh(bounds, exact, 0, workers)
         if best == 0:
             break
         picks.append(int(np.argmax(bounds > best * (1 - _TIE))))
         bounds[picks[-1]] = -1
-        add(coverage, picks[-1])
+        add(exact, picks[-1])
+        add(rough, picks[-1])
     return filled(np.array(picks), k, len(points))
 
 
+def _refresh(bounds: Floats, coverage: Coverage, error: float, workers: Workers) -> float:
+    """Measure gains, to within `error`, until no stale bound beats a gain; return that gain."""
+    stale, best = np.ones(len(bounds), bool), 0.0
+    rivals, batch = np.arange(len(bounds)), _FIRST_BATCH if error else 2
+    chunk = max(WIDTH, _BLOCK_VISITS_PER_TASK // len(coverage.cloud.blocks))
+    while len(rivals):
+        if len(rivals) > batch:
+            rivals = np.sort(rivals[np.argpartition(bounds[rivals], -batch)[-batch:]])
+        workers.run(_measure, coverage, rivals, bounds, error, total=len(rivals), chunk=chunk)
+        stale[rivals], best, batch = False, max(best, bounds[rivals].max() - 2 * error), 4 * batch
+        rivals = np.flatnonzero(stale & (bounds > best * (1 - _TIE)))
+    return best
+
+
 @kernel
-def _measure(coverage: Coverage, rows: Ints, gains: Floats, start: int, stop: int) -> None:
+def _measure(
+    coverage: Coverage, rows: Ints, bounds: Floats, error: float, start: int, stop: int
+) -> None:
     for at in range(start, stop):
-        if gains[rows[at]] > 0:
-            gains[rows[at]] = gain(coverage, rows[at])
+        if bounds[rows[at]] > 0:
+            bounds[rows[at]] = gain(coverage, rows[at]) + error
 
 
 def farthest(problem: Problem) -> Ints:
