@@ -73,7 +73,8 @@ def _compositions(steps: int, width: int) -> Floats:
         parents = np.repeat(np.arange(len(left)), left + 1)
         taken = np.arange(len(parents)) - np.searchsorted(parents, parents)
         parts, left = np.column_stack([parts[parents], taken]), left[parents] - taken
-    return np.column_stack([parts, left]) / steps
+    shares: Floats = np.column_stack([parts, left]) / steps
+    return shares
 
 
 def _grid(size: int, width: int) -> Floats:

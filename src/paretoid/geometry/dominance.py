@@ -27,7 +27,7 @@ def _suits_tree(points: Floats) -> bool:
     """moocore sweeps three objectives in n log n, and is quick wherever the front is thin."""
     count, width = points.shape
     if width > _MOOCORE_MAX_OBJECTIVES:
-        return count > 0
+        return len(points) > 0
     if width <= 3 or count < _TREE_MIN_ROWS:
         return False
     probe = points[np.random.default_rng(0).integers(count, size=_PROBE_ROWS)]

@@ -94,7 +94,8 @@ def _spread(count: int, width: int, rng: np.random.Generator) -> Floats:
 
 
 def _powers(extents: Floats) -> Floats:
-    return np.maximum(extents ** extents.shape[1], _TINY)
+    powers: Floats = np.maximum(extents ** extents.shape[1], _TINY)
+    return powers
 
 
 def _reaches(powers: Floats, rays: Floats) -> tuple[Floats, Floats]:

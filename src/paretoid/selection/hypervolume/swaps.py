@@ -62,8 +62,8 @@ def search(
 
 def _select(problem: Problem, ref: Floats, effort: Effort) -> Ints:
     points, k, fixed = problem.points, problem.k, problem.fixed
-    is_inside = (points < ref).all(axis=1)
-    rows, held = np.flatnonzero(is_inside), fixed[is_inside[fixed]]
+    rows = np.flatnonzero((points < ref).all(axis=1))
+    held = fixed[(points[fixed] < ref).all(axis=1)]
     wanted, picks = k - len(fixed), fixed
     if len(rows) > len(held) and wanted:
         # Volumes keep their ratios when an objective is scaled, and this way none overflows.

@@ -1,0 +1,84 @@
+"""Each pass over the partitions, as a Dask graph."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from paretoid.arrays import Floats
+from paretoid.selection.distributed import review, survey
+from paretoid.selection.distributed.partitions import Partitions, merged
+from paretoid.selection.distributed.review import Space, Tally
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample
+from paretoid.selection.distributed.survey import Job, Summary
+from paretoid.workers import Workers
+
+
+class Passes:
+    """Runs on Dask's current scheduler, which keeps the marks of the last survey between passes.
+
+    No task depends on where or when it runs, so one that is lost with a worker is simply run again.
+    """
+
+    def __init__(self, partitions: Partitions, job: Job, workers: Workers) -> None:
+        self._partitions, self._job, self._workers = partitions, job, workers
+        self._marks: list[Any] = []
+        self._summary: Any = None
+
+    def survey(self, front: Sample) -> Summary:
+        """Mark the candidates, less what `front` or the last summary dominates, and sum them up."""
+        import dask
+
+        visit, known = partial(survey.survey, self._job), dask.delayed(front, traverse=False)
+        tasks = [
+            self._partitions.task(visit, number, self._summary, known, nout=2)
+            for number in range(len(self._partitions))
+        ]
+        marks, summaries = zip(*tasks, strict=True)
+        root = merged(partial(survey.merge, self._job), summaries)
+        for _ in self._workers.track(range(1), "filtering the partitions"):
+            self._summary, *self._marks = dask.persist(
+                root, *marks, num_workers=self._workers.threads
+            )
+            summary: Summary = self._summary.compute()
+        return summary
+
+    def closest(self, space: Space, centres: Floats) -> Sample:
+        """Return the candidate nearest to each centre. A centre may have none."""
+        visit = partial(review.closest, self._job, space, centres)
+        found: Sample = self._pass(visit, partial(review.merge_closest, space, centres), "refining")
+        return found
+
+    def review(self, space: Space, picks: Sample, probes: Sample) -> tuple[Tally, Sample]:
+        """Measure the picks, and return for each probe itself or a dominator on the front."""
+        visit = partial(review.review, self._job, space, picks, probes)
+        total, champions = self._pass(
+            visit, partial(review.merge_reviews, space, probes), "measuring"
+        )
+        return total, champions
+
+    def fetch(self, picks: Sample) -> Any:
+        """Return whole rows for picks that are in order, reading only their partitions."""
+        homes = picks.ids // ROWS_PER_PARTITION
+        tasks = [
+            self._partitions.task(partial(review.fetch, self._job, picks.take(homes == home)), home)
+            for home in np.unique(homes).tolist()
+        ]
+        parts = self._compute(tasks, "fetching the picks")
+        if isinstance(parts[0], np.ndarray):
+            return np.concatenate(parts)
+        import pandas as pd
+
+        return pd.concat(parts)
+
+    def _pass(self, visit: Callable[..., Any], merge: Callable[..., Any], label: str) -> Any:
+        tasks = [self._partitions.task(visit, *numbered) for numbered in enumerate(self._marks)]
+        return self._compute([merged(merge, tasks)], label)[0]
+
+    def _compute(self, tasks: list[Any], label: str) -> Any:
+        import dask
+
+        for _ in self._workers.track(range(1), label):
+            results = dask.compute(*tasks, num_workers=self._workers.threads)
+        return results

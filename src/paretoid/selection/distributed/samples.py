@@ -1,0 +1,75 @@
+"""Weighted samples of rows that can be joined, filtered and thinned again and again."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from paretoid.arrays import Bools, Floats, Ints
+from paretoid.geometry.columns import column_range, shifted
+from paretoid.geometry.dominance import distinct_front
+from paretoid.geometry.repeats import repeats
+from paretoid.selection.problem import Problem
+from paretoid.selection.sampling import importance, sample
+from paretoid.workers import Workers
+
+ROWS_PER_PARTITION = 2**40
+
+
+class Sample(NamedTuple):
+    """Rows of an archive. An id is the partition times `ROWS_PER_PARTITION`, plus the position."""
+
+    ids: Ints
+    values: Floats  # the objectives, all minimised
+    weights: Floats  # how many candidates each row stands for
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        return self._replace(
+            ids=self.ids[rows], values=self.values[rows], weights=self.weights[rows]
+        )
+
+    def front(self, workers: Workers) -> Self:
+        """Return the non-dominated rows, the first of each repeat."""
+        return self.take(distinct_front(self.values, workers))
+
+    def distinct(self, workers: Workers) -> Self:
+        """Return the first of each repeat, with the weight of them all."""
+        firsts, owners = repeats(self.values, workers)
+        if len(firsts) == len(owners):
+            return self
+        return self.take(firsts)._replace(weights=np.bincount(owners, self.weights).astype(float))
+
+    def thinned(self, size: int, seed: list[int], workers: Workers) -> Self:
+        """Return about `size` rows that give unbiased sums, or all if there are hardly more.
+
+        Far groups are favoured, and the rows at each end of each objective always stay.
+        """
+        count = len(self.ids)
+        if count <= 1.5 * size:
+            return self
+        low, high = column_range(self.values, workers)
+        span = np.where(high > low, high / 2 - low / 2, 1)
+        points = shifted(self.values, np.arange(count), low / 2 + high / 2, span, float, workers)
+        ends = []
+        for column, least, greatest in zip(self.values.T, low, high, strict=True):
+            for end in least, greatest:
+                tied = np.flatnonzero(column == end)
+                ends.append(tied[points[tied].sum(axis=1).argmin()])
+        rng = np.random.default_rng(seed)
+        problem = Problem(points, self.weights, size, self.ids[:0], False, rng, workers)
+        rows, weights = sample(problem, importance(problem), size, np.array(ends))
+        return self.take(rows)._replace(weights=np.where(weights > 0, weights, 1))
+
+
+def no_rows(width: int) -> Sample:
+    return Sample(np.arange(0), np.empty((0, width)), np.empty(0))
+
+
+def joined(*samples: Sample) -> Sample:
+    """Return all the rows, in the order given."""
+    return Sample._make(map(np.concatenate, zip(*samples, strict=True)))
+
+
+def in_order(*samples: Sample) -> Sample:
+    """Return all the rows in the archive's order, the first of each id."""
+    together = joined(*samples)
+    return together.take(np.unique(together.ids, return_index=True)[1])

@@ -1,0 +1,131 @@
+"""The first pass: find each partition's candidates, and merge samples of them."""
+
+from collections import Counter
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.dominance import distinct_front
+from paretoid.selection.distributed.partitions import Source
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample, joined, no_rows
+from paretoid.selection.eligibility import eligible_rows
+from paretoid.selection.objectives import Objectives
+from paretoid.selection.table import Table
+from paretoid.workers import Workers
+
+Marks: TypeAlias = NDArray[np.uint8]  # a bit for each row of a partition: is it a candidate?
+
+_ROWS_PER_SAMPLE = 16  # in a partition's summary
+
+
+class Job(NamedTuple):
+    """What every task knows."""
+
+    header: Table
+    objectives: Objectives
+    eligibility: dict[str, Any]  # the keywords of `eligible_rows`
+    pareto_filter: bool
+    least: int  # the size of a partition's summary
+    most: int  # the size of any summary
+    seed: int
+
+    def table(self, source: Source) -> Table | None:
+        """Return a partition's rows, if it has any."""
+        if not len(data := source.read()):
+            return None
+        table = Table(data)
+        if table.names != self.header.names:
+            raise ValueError(
+                f"{source.name} has other columns than the rest: in it {table.listing()}, "
+                f"and elsewhere {self.header.listing()}"
+            )
+        return table
+
+    def values(self, table: Table, rows: Ints) -> Floats:
+        """Return the minimised objectives of ascending `rows`."""
+        columns, signs = self.objectives.columns, self.objectives.signs
+        values = table.numbers(columns)
+        values = values if len(rows) == table.count else values.take(rows, axis=0)
+        if not np.isfinite(values).all():
+            raise table.refuse_cell(~np.isfinite(values), rows, columns)
+        return values * signs if signs.min() < 0 else values
+
+    def candidates(self, source: Source, number: int, marks: Marks) -> Sample:
+        """Return the rows that `survey` marked."""
+        rows = np.flatnonzero(np.unpackbits(marks).view(bool))
+        if not len(rows):
+            return no_rows(len(self.objectives.columns))
+        table = self.table(source)
+        if table is None or len(marks) != -(-table.count // 8) or rows[-1] >= table.count:
+            raise changed(source)
+        return _sample(number, rows, self.values(table, rows))
+
+
+class Summary(NamedTuple):
+    """Of one partition, or of several in a row."""
+
+    sample: Sample
+    is_whole: bool  # nothing was thinned, so the sample is exactly the candidates
+    lengths: list[int]
+    marked: int
+    dropped: Counter[str]  # the rows that are not eligible
+
+
+def changed(source: Source) -> ValueError:
+    return ValueError(f"{source.name} gave other rows when it was read again")
+
+
+def survey(
+    job: Job, source: Source, number: int, earlier: Summary | None, front: Sample
+) -> tuple[Marks, Summary]:
+    """Mark the eligible rows that nothing here, in `front` or in an `earlier` summary dominates."""
+    if (table := job.table(source)) is None:
+        nothing = no_rows(len(job.objectives.columns))
+        return np.empty(0, np.uint8), Summary(nothing, True, [0], 0, Counter())
+    try:
+        rows, dropped, _ = eligible_rows(table, **job.eligibility)
+    except ValueError as error:
+        error.add_note(f"in {source.name}")
+        raise
+    values, workers = job.values(table, rows), Workers(1)
+    if job.pareto_filter:
+        kept = _unbeaten(values, number, joined(front, earlier.sample) if earlier else front)
+        rows, values = (rows, values) if len(kept) == len(rows) else (rows[kept], values[kept])
+    marks = np.zeros(table.count, bool)
+    marks[rows] = True
+    whole = _sample(number, rows, values)
+    whole = whole if job.pareto_filter else whole.distinct(workers)
+    size = min(max(table.count // _ROWS_PER_SAMPLE, job.least), job.most)
+    part = whole.thinned(size, [job.seed, number], workers)
+    summary = Summary(part, part is whole, [table.count], len(rows), Counter(dropped))
+    return np.packbits(marks), summary
+
+
+def merge(job: Job, *summaries: Summary) -> Summary:
+    """Join the summaries of neighbouring partitions, filter them again and thin them."""
+    samples, are_whole, lengths, marked, dropped = zip(*summaries, strict=True)
+    whole, workers = joined(*samples), Workers(1)
+    whole = whole.front(workers) if job.pareto_filter else whole.distinct(workers)
+    part = whole.thinned(job.most, [job.seed, len(whole.ids), *whole.ids[:1].tolist()], workers)
+    return Summary(
+        part,
+        part is whole and all(are_whole),
+        [length for some in lengths for length in some],
+        sum(marked),
+        sum(dropped, Counter()),
+    )
+
+
+def _sample(number: int, rows: Ints, values: Floats) -> Sample:
+    return Sample(number * ROWS_PER_PARTITION + rows, values, np.ones(len(rows)))
+
+
+def _unbeaten(values: Floats, number: int, rivals: Sample) -> Ints:
+    """Filter a partition among rows of others. Of equal rows, the earliest in the archive wins."""
+    homes = rivals.ids // ROWS_PER_PARTITION
+    before, after = rivals.values[homes < number], rivals.values[homes > number]
+    together = np.vstack([before, values, after]) if len(homes) else values
+    kept = distinct_front(together, Workers(1)) - len(before)
+    return kept[(kept >= 0) & (kept < len(values))]
