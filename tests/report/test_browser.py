@@ -85,7 +85,7 @@ def test_the_selection_report(visit):
 
     with page.expect_download() as download:
         page.locator("#download").click()
-    saved = pd.read_csv(download.value.path(), dtype={"code": str}, float_precision="round_trip")
+    saved = pd.read_csv(download.value.path(), dtype={"code": str})
     expected = picks.rows.iloc[light].assign(formula="'=1+1")
     assert saved.to_dict("list") == expected.to_dict("list")
 

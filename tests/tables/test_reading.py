@@ -2,6 +2,7 @@ import gzip
 import io
 import lzma
 import re
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -240,9 +241,10 @@ def test_arrays_keep_their_types(reading):
 
 
 def test_parquet_keeps_long_integers_and_a_named_index(reading):
-    frame = pd.DataFrame({"id": pd.array([2**62 + 1, None]), "a": [0.5, 1.5]})
+    frame = pd.DataFrame({"id": pd.array([2**62 + 1, None]), "a": [Decimal("0.5"), Decimal("1.5")]})
     table = reading(frame.set_axis(pd.Index(["x", "y"], name="design")).to_parquet())
     assert table.rows().iloc[0].tolist() == ["x", 2**62 + 1, 0.5]
+    assert table.values.a.tolist() == [0.5, 1.5]
 
 
 @pytest.mark.parametrize(

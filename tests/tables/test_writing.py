@@ -31,6 +31,11 @@ def test_text_comes_back_as_it_went(tmp_path, extension):
     assert read(path).rows().to_dict() == TEXT.to_dict()
 
 
+def test_a_lone_carriage_return_is_quoted(tmp_path):
+    write(pd.DataFrame({"a": ["x\ry"], "b": [1]}), path := tmp_path / "out.csv")
+    assert path.read_bytes() == b'a,b\n"x\ry",1\n'
+
+
 def test_json_and_parquet_hold_numbers_only_where_nothing_is_lost(tmp_path):
     import pyarrow.parquet
 
@@ -55,6 +60,7 @@ def test_every_kind_of_cell_can_be_written(tmp_path, extension):
             "x": [0.1 + 0.2, np.nan, -np.inf],
             "mixed": pd.Series([1, "bell\a", datetime.date(2024, 1, 2)], dtype=object),
             "when": pd.to_datetime(["2024-01-02", None, "2024-01-03"], utc=True),
+            "bytes": [b"\xff", None, b""],
             "ok": [True, False, True],
             "list": [[1, 2], [], [3]],
         }

@@ -56,6 +56,5 @@ def run(arguments: Sequence[str]) -> int:
         cause = "; ".join([str(error), *getattr(error, "__notes__", [])])
     except MemoryError:
         cause = "there is not enough memory for this input"
-    sys.stdout.flush()
     say(f"error: {' '.join(cause.split())}")
     return 2

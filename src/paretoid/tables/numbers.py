@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _AMOUNT = re.compile(rf"-?[$€£]\s?{NUMBER.pattern}|{NUMBER.pattern}(\s?[%$€£]|\s[^\s\d]{{1,4}})")
+_GROUPING = re.compile(r"[\s'](?=\d{3})")
 # A quantity or a try at one, such as "12 kg", "$5" or "(3)"; and the ways to say there is none.
 QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
 NO_VALUE = re.compile(r"[-+]?(inf|infinity)|nan|n/?a|null|none|[-–?]+|#[A-Z/0]+[!?]|#N/A", re.I)
@@ -67,7 +69,7 @@ def parse(column: pd.Series, mark: str | None, *, certain: bool) -> Floats:
     if column.dtype == object:  # a worksheet's column: numbers, and text that may spell some
         is_text = np.array([isinstance(cell, str) for cell in column])
         values = np.array(
-            [cell if type(cell) in (int, float) else np.nan for cell in column], float
+            [cell if type(cell) in (int, float, Decimal) else np.nan for cell in column], float
         )
         values[is_text] = parse(column[is_text].astype("str"), mark, certain=certain)
         return values
@@ -92,11 +94,14 @@ def plain(text: pa.Array, mark: str | None, *, certain: bool) -> pa.Array:
 
 
 def _mostly(pattern: re.Pattern[str], column: pd.Series) -> bool:
-    cells = [
-        re.sub(r"[\s'](?=\d{3})", "", str(cell).strip())
-        for cell in sample(column)
-        if cell is not None
-    ]
+    for size in 20, 200:  # wide tables are settled by the first, small sample
+        cells = [
+            _GROUPING.sub("", str(cell).strip())
+            for cell in sample(column, size)
+            if cell is not None
+        ]
+        if cells and all(map(pattern.fullmatch, cells)):
+            return True
     cells = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
     return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells) > 0
 

@@ -71,16 +71,20 @@ class Table:
 
     def rows(self, positions: Ints | None = None) -> pd.DataFrame:
         """Return rows as they were saved, but trimmed and with a point for a decimal comma."""
-        rows = self.cells.copy(deep=False) if positions is None else self.cells.iloc[positions]
-        for name in rows.columns[rows.dtypes == "str"]:
-            rows[name] = _trimmed(rows[name])
-            if self._mark == "," and name in self._spelt:
-                text = pa.array(rows[name], pa.large_string())
-                plain = numbers.plain(text, ",", certain=self.decimal is not None)
-                if self.decimal is None:  # 555 123 456 may be no number at all
-                    plain = pc.if_else(pc.match_substring(text, ","), plain, None)
-                rows[name] = pd.array(pc.coalesce(plain, text), dtype="str")
-        return rows
+        rows = self.cells if positions is None else self.cells.iloc[positions]
+        commas = set(self._spelt) if self._mark == "," else set()
+
+        def clean(column: pd.Series) -> pd.Series:
+            column = _trimmed(column)
+            if column.name not in commas or column.dtype != "str":
+                return column
+            text = pa.array(column, pa.large_string())
+            plain = numbers.plain(text, ",", certain=self.decimal is not None)
+            if self.decimal is None:  # 555 123 456 may be no number at all
+                plain = pc.if_else(pc.match_substring(text, ","), plain, None)
+            return pd.Series(pc.coalesce(plain, text), column.index, dtype="str")
+
+        return pd.DataFrame({name: clean(column) for name, column in rows.items()}, copy=False)
 
     def text(self, column: Any) -> pd.Series:
         """Return a column as text, for names of groups or classes."""
@@ -116,11 +120,11 @@ class Table:
 
     @cached_property
     def _mark(self) -> str | None:
-        size = max(1_000 // max(len(self._spelt), 1), 10)
+        some = self._spelt[:: len(self._spelt) // 50 + 1]
         cells = [
             " ".join(cell.split())
-            for name in self._spelt
-            for cell in numbers.sample(self.cells[name], size)
+            for name in some
+            for cell in numbers.sample(self.cells[name], 1_000 // len(some))
             if isinstance(cell, str)
         ]
         return self.decimal or numbers.decimal_mark(cells, doubt=self.semicolons)

@@ -26,10 +26,11 @@ def tidy(
         filled = np.delete(np.arange(len(cells)), empty)
         cells, lines = cells.iloc[filled].reset_index(drop=True), lines[filled]
     names = layout.names or [""] * layout.width
+    top = cells.iloc[0].tolist() if len(cells) else names
     kept = [
         j
         for j, name in enumerate(names)
-        if name or not (_blank(cells.iloc[:9, j]).all() and _blank(cells.iloc[:, j]).all())
+        if name or str(top[j]).strip() or not _blank(cells.iloc[:, j]).all()
     ]
     named = distinct([names[j] or f"Unnamed: {j}" for j in kept])
     cells = cells.iloc[:, kept].set_axis(named if layout.names else range(len(kept)), axis=1)

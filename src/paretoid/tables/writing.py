@@ -6,7 +6,7 @@ import math
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from json.encoder import encode_basestring_ascii
 from pathlib import Path
@@ -59,29 +59,44 @@ def write(frame: pd.DataFrame, path: str | Path) -> None:
 
 def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
     """Write UTF-8 text, with quotes only where a cell needs them."""
+
+    special = re.compile(f'["\r\n{separator}]')
+
+    def quoted(cell: str) -> str:
+        return '"' + cell.replace('"', '""') + '"' if special.search(cell) else cell
+
+    def write_quoted(rows: Iterable[Iterable[str | None]]) -> None:
+        lines = (separator.join([quoted(cell or "") for cell in row]) + "\n" for row in rows)
+        file.write("".join(lines).encode())
+
     if is_named(frame):
-        frame.iloc[:0].to_csv(file, sep=separator, index=False, lineterminator="\n")
+        write_quoted([map(str, frame.columns)])
     bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-    for start in range(0, len(frame), 100_000):
-        block = as_text(frame.iloc[start : start + 100_000])
-        try:  # Arrow is ten times as fast as pandas, but quotes every text or none
+    for block in _text_table(frame).to_batches(100_000):
+        try:  # Arrow is ten times as fast, but quotes every text or none
             buffer = pa.BufferOutputStream()
-            pyarrow.csv.write_csv(pa.Table.from_pandas(block, preserve_index=False), buffer, bare)
+            pyarrow.csv.write_csv(block, buffer, bare)
             file.write(buffer.getvalue())
         except pa.ArrowInvalid:
-            block.to_csv(file, sep=separator, index=False, header=False, lineterminator="\n")
+            write_quoted(zip(*(column.to_pylist() for column in block.columns), strict=True))
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """Return every name and cell as text, with all its digits."""
+    return pd.DataFrame(_text_table(frame).to_pandas()).fillna("")
 
-    def spell(column: pd.Series) -> pd.Series:
-        if column.dtype in ("float64", "float32"):
-            text = pc.cast(pa.array(column, from_pandas=True), _TEXT)
-            return pd.Series(text, column.index, dtype="str").fillna("")
-        return column.astype("str").fillna("")
 
-    return pd.DataFrame({str(name): spell(column) for name, column in frame.items()})
+def _text_table(frame: pd.DataFrame) -> pa.Table:
+    def spell(column: pd.Series) -> pa.Array:
+        if column.dtype == object:
+            column = column.map(str, na_action="ignore").astype("str")
+        elif column.dtype not in ("str", "float64", "float32", "int64"):
+            column = column.astype("str")
+        return pc.cast(pa.array(column, from_pandas=True), _TEXT)
+
+    with Workers() as workers:
+        columns = workers.map(spell, [column for _, column in frame.items()])
+    return pa.table(columns, list(map(str, frame.columns)))
 
 
 def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
