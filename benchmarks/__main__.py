@@ -7,7 +7,19 @@ from pathlib import Path
 
 from paretoid.workers import usable_cores
 
-NAMES = ["selection", "published", "large", "fmfcmdm", "baselines", "command_line"]
+NAMES = [
+    "selection",
+    "published",
+    "hypervolume",
+    "pareto_filter",
+    "partitions",
+    "cluster",
+    "large",
+    "fmfcmdm",
+    "baselines",
+    "command_line",
+    "studies.selection",
+]
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 import json
 import re
+from html import unescape
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -46,3 +47,11 @@ def test_the_notebook_card_has_a_picture_and_no_markup_of_the_users():
     assert "<script" not in card
     assert "<b>" not in card
     assert not plt.get_fignums()
+
+
+def test_a_fitted_model_shows_its_reason_in_a_notebook():
+    model = paretoid.FMFCMDM(2, population=12, generations=1)
+    assert "on the front" not in model._repr_mimebundle_()["text/html"]
+    card = model.fit([[0], [1], [7]])._repr_mimebundle_()["text/html"]
+    assert "on the front" in card
+    assert model.reason_ in unescape(card)

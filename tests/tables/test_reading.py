@@ -155,6 +155,7 @@ def test_unusual_headers(reading, text, names, rows):
         ("a,b\n1,2\n3\n4,5\n", "line 3 has 1 cell where the table has 2"),
         ("a,b\n1,2\n3,4,5\n4,5\n6,7\n", "line 3 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "line 3 opens a quote"),
+        ("name,cost\nA,oops\nB,2\nC,3\n", "names may be in line 1.*or line 2.*--header"),
         ("a,a\n1,2\n", "two columns are named 'a'"),
         (CLEAN.encode("cp1252"), "not UTF-8.*--encoding"),
         (CLEAN.encode("utf-16"), "not UTF-8.*--encoding"),
@@ -171,6 +172,26 @@ def test_unusual_headers(reading, text, names, rows):
 def test_a_refusal_names_its_cause(reading, content, message):
     with pytest.raises(ValueError, match=message):
         reading(content)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_tables_in_random_forms(reading, seed):
+    rng = np.random.default_rng(seed)
+    separator, mark = [(",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ",")][seed % 5]
+    shape = rng.choice([1, 2, 5, 150]), rng.integers(2, 6)
+    numbers = (rng.normal(size=shape) * 10.0 ** rng.integers(4)).round(rng.choice([0, 2, 9]))
+    rows = [[f"{x:.12g}".replace(".", mark) for x in row] for row in numbers]
+    names = [rng.choice(["f", "cost ", "Größe (m) ", "x_"]) + "abcde"[j] for j in range(shape[1])]
+    if has_labels := rng.integers(2):
+        label = rng.choice(["A", "Run 1 of ", '"Smith, J; ', "#"])
+        rows = [[f"{label}{n}" + '"' * ('"' in label), *row] for n, row in enumerate(rows)]
+        names = ["name", *names]
+    title = rng.choice(["", "Results\n", "Results, run 3; final\n\n", "# a note\n\n"])
+    gap, end = rng.choice(["", " "]), rng.choice(["\n", "\r\n", separator + "\n", "\n\n"])
+    text = title + "".join((separator + gap).join(row) + end for row in [names, *rows])
+    table = reading(text)
+    assert list(table.values) == names, text
+    np.testing.assert_allclose(table.values.iloc[:, has_labels:].to_numpy(float), numbers, 1e-11)
 
 
 def test_options_settle_what_is_ambiguous(reading):

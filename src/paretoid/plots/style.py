@@ -107,12 +107,12 @@ def label_points(ax: Axes, points: Floats, names: Sequence[str]) -> None:
 
 
 def save(ax: Axes, path: str | Path | IO[bytes], *, dpi: int = 160) -> None:
-    """Write the figure that holds `ax`, in the format that the extension names, and close it."""
+    """Write the figure that holds `ax`, by extension or else as PNG, and close it."""
     import matplotlib.pyplot as plt
 
     figure = ax.get_figure(root=True)
     assert figure is not None
-    figure.savefig(path, dpi=dpi)
+    figure.savefig(path, dpi=dpi, format=None if isinstance(path, str | Path) else "png")
     plt.close(figure)
 
 

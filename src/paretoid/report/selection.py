@@ -1,7 +1,5 @@
-"""The web report of a selection, and its card in a notebook."""
+"""The web report of a selection."""
 
-import base64
-import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +14,13 @@ from paretoid.plots.views import (
     sampled,
     selection_title,
 )
-from paretoid.report.pages import DATA_BYTES, page, render, rounded, to_json
+from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
 from paretoid.tables import as_text
 
 if TYPE_CHECKING:
     from paretoid.selection import Selection
 
-_MOST_CANDIDATES, _MOST_PICKS, _MOST_IN_CARD = 3_000, 2_000, 30
+_MOST_CANDIDATES, _MOST_PICKS = 3_000, 2_000
 _BYTES_PER_VALUE = 32  # a number and its place on the axis
 _BYTES_PER_ESCAPE = 5  # more, for each of <>&' in a script
 
@@ -43,7 +41,7 @@ def selection_page(
         source: The file that the archive came from.
     """
     axes, (tints, groups) = objective_axes(picks), pick_tints(picks)
-    cells = as_text(_frame(picks.rows) if rows is None else rows).iloc[:_MOST_PICKS]
+    cells = as_text(as_frame(picks.rows) if rows is None else rows).iloc[:_MOST_PICKS]
     listed = cells.to_numpy().tolist()
     sizes = [_size(row) + 3 * _BYTES_PER_VALUE * len(axes) for row in listed]
     k = int(np.searchsorted(np.cumsum(sizes), DATA_BYTES / 2))
@@ -85,25 +83,8 @@ def selection_page(
     )
 
 
-def selection_card(picks: "Selection") -> str:
-    """Return the picture, the picks and the summary as HTML with no script, for a notebook."""
-    from paretoid.plots import save
-
-    picture = io.BytesIO()
-    save(picks.plot(), picture, dpi=110)
-    rows = _frame(picks.rows).iloc[:_MOST_IN_CARD]
-    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1)).rename_axis(columns="pick")
-    rows.insert(0, "stands for", picks.counts[: len(rows)], allow_duplicates=True)
-    return render(
-        "card.html",
-        picture=base64.b64encode(picture.getvalue()).decode(),
-        table=rows.to_html(max_cols=20, border=0),
-        more=len(picks) - len(rows),
-        summary=picks.summary(),
-    )
-
-
-def _frame(rows: Any) -> pd.DataFrame:
+def as_frame(rows: Any) -> pd.DataFrame:
+    """Return rows of any type that `select` takes as a pandas frame."""
     return pd.DataFrame(rows.to_pandas() if hasattr(rows, "to_pandas") else rows)
 
 

@@ -95,10 +95,15 @@ def _find_header(rows: Rows, first: int, numeric: list[int], spaced: bool) -> in
         if _may_be_names(rows, first, numeric) and not (spaced and rows[first][0] == "0"):
             raise ValueError(f"line {first}, {_show(rows[first])}, may be names or data: {_SETTLE}")
         return 0
-    line = max(worded, key=lambda line: (len(_words(rows[line])), line))
+    merit = {line: (_reach(rows[line]) <= width, len(_words(rows[line]))) for line in worded}
+    line = max(worded, key=lambda line: (merit[line], line))
     if any(map(NUMBER.fullmatch, _at(rows[line], numeric))):
         raise ValueError(f"line {line}, {_show(rows[line])}, mixes words and numbers: {_SETTLE}")
-    if _reach(rows[line]) > 1 or _reach(rows[first]) == 1:
+    if merit.get(line - 1) == merit[line]:
+        both = f"{line - 1}, {_show(rows[line - 1])}, or line {line}, {_show(rows[line])}"
+        raise ValueError(f"the names may be in line {both}: {_SETTLE}")
+    leftmost = next(j for j, cell in enumerate(rows[first], 1) if cell)
+    if not _reach(rows[line]) <= leftmost < _reach(rows[first]):  # or else it is a title
         return line
     if width == 2 and "".join(rows[first]).isdigit():  # or one name, over decimal commas
         raise ValueError(f"line {line} may be a title: give --header none, or else --separator ';'")
