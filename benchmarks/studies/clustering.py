@@ -107,7 +107,7 @@ class Study:
                 X, y = runs.load(self.data, name, self.rows)
                 model = runs.fit("FMFCMDM", k, X, draw_known(y, 0), 0)
                 path = self.results / f"front-{name.lower()}.png"
-                draw_front(model, X, y, f"{name}, n_clusters={k}", path)
+                draw_front(model, X, y, f"{name}\nn_clusters={k}", path)
                 print(f"\nDrew {path}")
 
     def _scores(self, entrants: Entrants, *, told_k: bool) -> pd.DataFrame:

@@ -24,16 +24,16 @@ _MEDOID_RIVALS = {
     "RWL": {"weighting": "local"},
     "RWG": {"weighting": "global"},
 }
-_FUZZY_RIVALS = {
-    **{
-        name: partial(baselines.FuzzyCMedoids, **options)
-        for name, options in _MEDOID_RIVALS.items()
-    },
-    "FCM": baselines.FuzzyCMeans,
+KNOWN_K_RIVALS = {
+    **{name: partial(baselines.FuzzyCMedoids, **how) for name, how in _MEDOID_RIVALS.items()},
+    "FCM": partial(baselines.FuzzyCMeans, n_init=10),
 }
-KNOWN_K_RIVALS = {name: partial(make, n_init=10) for name, make in _FUZZY_RIVALS.items()}
 ONE_START_RIVALS = {
-    f"{name}, one start": partial(make, n_init=1) for name, make in _FUZZY_RIVALS.items()
+    **{
+        f"{name}, one start": partial(baselines.FuzzyCMedoids, init="random", n_init=1, **how)
+        for name, how in _MEDOID_RIVALS.items()
+    },
+    "FCM, one start": baselines.FuzzyCMeans,
 }
 UNKNOWN_K_RIVALS = {
     "XB": partial(baselines.ValidityIndexSearch, index="xb"),

@@ -56,7 +56,7 @@ def test_fuzzy_c_means_stops_when_memberships_settle():
     "options",
     [
         {"distances": "ED"},
-        {"distances": "NEPD"},
+        {"distances": "NEPD", "init": "random"},
         {"distances": ["ED", "NEPD"]},
         {"weighting": "local"},
         {"weighting": "global"},

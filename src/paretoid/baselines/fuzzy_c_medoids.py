@@ -13,6 +13,7 @@ from paretoid.clustering.estimator import FuzzyClusterer
 from paretoid.clustering.inputs import number_above
 from paretoid.clustering.memberships import memberships
 from paretoid.clustering.prototypes import Prototypes
+from paretoid.clustering.seeding import spread_draws
 from paretoid.clustering.space import COMBINATIONS, Space, mixed
 from paretoid.workers import Workers
 
@@ -24,7 +25,7 @@ class FuzzyCMedoids(FuzzyClusterer):
 
     The local weights follow a published implementation; the rest is in its usual form, not checked
     against the source. Distances are not squared. Our own choices are one medoid for each cluster,
-    that no two clusters share one, and the restarts. It holds an n × n matrix for each distance and
+    that no two clusters share one, and the starts. It holds an n × n matrix for each distance and
     a round takes O(n² k) time, so it takes at most 10,000 distinct rows.
 
     Args:
@@ -35,7 +36,9 @@ class FuzzyCMedoids(FuzzyClusterer):
             cluster (RWL), or "global" to learn one set (RWG).
         s: The weights' exponent. At 1 their product is 1, and above 1 their sum is.
         m: The fuzzifier, above 1.
-        n_init: The number of random starts, of which the least objective wins.
+        init: How to draw a start: "k-means++", or "random" as in the source, which often puts two
+            medoids in one cluster and leaves them there.
+        n_init: The number of starts, of which the least objective wins.
         max_iter: The most rounds of one start.
 
     Attributes:
@@ -53,6 +56,7 @@ class FuzzyCMedoids(FuzzyClusterer):
         weighting: str | None = None,
         s: float = 1.0,
         m: float = 2.0,
+        init: str = "k-means++",
         n_init: int = 10,
         max_iter: int = 150,
         random_state: Seed = 0,
@@ -64,6 +68,7 @@ class FuzzyCMedoids(FuzzyClusterer):
         self.weighting = weighting
         self.s = s
         self.m = m
+        self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
         self.random_state = random_state
@@ -75,6 +80,7 @@ class FuzzyCMedoids(FuzzyClusterer):
         given = self.distances if isinstance(self.distances, tuple | list) else [self.distances]
         names = [one_of("distances", name, COMBINATIONS) for name in given or [None]]
         rule, count = self._rule(), whole_number("n_init", self.n_init)
+        init = one_of("init", self.init, ("k-means++", "random"))
         with self._problem(X) as (rows, k, _, _, workers, rng):
             require_few_rows(self, rows)
             space = Space(rows, workers)
@@ -86,7 +92,7 @@ class FuzzyCMedoids(FuzzyClusterer):
                 mixtures = mixtures.sum(axis=0, keepdims=True)
             matrices = _matrices(space, mixtures, workers)
             tries = workers.track(range(count), "Starts")
-            starts = (rng.choice(len(space), k, replace=False) for _ in tries)
+            starts = (_start(init, matrices, space.weights, k, rng) for _ in tries)
             runs = (_run(matrices, space.weights, start, rule) for start in starts)
             best = min(runs, key=lambda run: run.objective)
             self.medoid_indices_, self.n_iter_ = space.row_of[best.medoids], best.rounds
@@ -136,6 +142,12 @@ def _matrices(space: Space, mixtures: Floats, workers: Workers) -> Floats:
 
     workers.run(fill, total=len(space), chunk=max(1, 2**16 // len(space)))
     return matrices
+
+
+def _start(init: str, matrices: Floats, counts: Floats, k: int, rng: np.random.Generator) -> Ints:
+    if init == "random":
+        return rng.choice(len(counts), k, replace=False)
+    return spread_draws(lambda point: matrices[:, point].sum(axis=0), counts, k, rng)
 
 
 def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule) -> Run:

@@ -145,6 +145,15 @@ class FrontClusterer(FuzzyClusterer):
 
         return clustering_page(self, X, path)
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, show a fitted model's answer in place of its parameters."""
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        if hasattr(self, "labels_") and "text/html" in bundle:
+            from paretoid.report import clustering_card
+
+            bundle["text/html"] = clustering_card(self)
+        return bundle
+
     def _search(self, problem: Problem) -> Answer:
         raise NotImplementedError
 

@@ -23,7 +23,7 @@ def seed_medoids(
     weights = space.weights
     if len(sample) < len(space):
         # A random sample misses small, remote clusters, which these draws are likely to hit.
-        remote = _spread(
+        remote = spread_draws(
             lambda point: path_rows(space.gaps, np.array([point]))[0], weights, high, rng
         )
         sample = np.union1d(sample, remote)
@@ -32,12 +32,12 @@ def seed_medoids(
     matrices = {name: mixed(space.mixture(name), *both) for name in COMBINATIONS}
     seeds = []
     for k, name in islice(cycle(product(range(low, high + 1), COMBINATIONS)), count):
-        start = _spread(matrices[name].__getitem__, weights, k, rng)
+        start = spread_draws(matrices[name].__getitem__, weights, k, rng)
         seeds.append((name, sample[matrix_kmedoids(matrices[name], weights, start)]))
     return seeds
 
 
-def _spread(
+def spread_draws(
     row: Callable[[int], Floats], weights: Floats, k: int, rng: np.random.Generator
 ) -> Ints:
     """Draw k different points, each with odds of its squared distance from the earlier ones."""
