@@ -96,6 +96,12 @@ def files(folder: Path) -> Iterator[tuple[object, ...]]:
         lambda: tables.write(tables.read(csv).rows(), out),
         lambda: pd.read_csv(csv, engine="pyarrow").to_parquet(out),
     )
+    yield race(
+        "read and write CSV",
+        lambda: tables.write(tables.read(csv).rows(), folder / "out.csv"),
+        lambda: pd.read_csv(csv, engine="pyarrow").to_csv(folder / "out.csv", index=False),
+        repeats=1,
+    )
     for path, write in (
         (folder / "out.csv", lambda path: frame.to_csv(path, index=False)),
         (

@@ -1,6 +1,6 @@
 """The experiments of Chen, Ishibuchi and Shang (2021), with `auto` added.
 
-python -m benchmarks.studies.selection
+python -m benchmarks studies.selection
 """
 
 import time
@@ -89,7 +89,3 @@ def _draw(results: Results, objectives: int, path: Path) -> None:
         ax.set_title(f"{objectives} objectives, {rows:,} rows", loc="left", weight="bold", pad=26)
         style.name_axes(ax, ["normalised time", "normalised IGD"])
     plots.save(ax, path, dpi=110)
-
-
-if __name__ == "__main__":
-    study()
