@@ -43,8 +43,10 @@ class Study:
         rivals, one_start = _unlabelled(runs.KNOWN_K_RIVALS), _unlabelled(runs.ONE_START_RIVALS)
         scores = self._scores(oracle | PAPER | rivals | one_start, told_k=True)
         main = scores[~scores.entrant.isin(one_start)]
-        _by_set("Known k: mean Rand index", main, "rand")
-        _by_set("Known k: best Rand index", main, "rand", "max")
+        for score, name in SCORES.items():
+            _by_set(f"Known k: mean {name}", main, score)
+            _by_set(f"Known k: best {name}", main, score, "min" if score == "minkowski" else "max")
+        _by_set("Known k: the usual distance (and its runs)", _papers(scores), "distance", _usual)
         _summary("Known k: means over the sets", scores)
         groups = {"best of ten starts": rivals, "one start": one_start}
         _unbeaten("Known k: sets on which no rival does better", scores, groups)
@@ -59,13 +61,17 @@ class Study:
         means.insert(1, "best", results.groupby("name").covers.max())
         header = ["set", "DE covers alone", "its best", "alone covers DE", "DE covers alone × 2"]
         header += ["alone × 2 covers DE", "distribution, DE", "distribution, alone"]
-        table("Operators: coverage and distribution", header, means.itertuples())
+        table(
+            "Operators: coverage and distribution", header, means.map("{:.3f}".format).itertuples()
+        )
 
     def unknown(self) -> None:
         """Unknown k, against the methods that also find it."""
         rivals = _unlabelled(runs.UNKNOWN_K_RIVALS)
         scores = self._scores(PAPER | rivals, told_k=False)
-        _by_set("Unknown k: mean Rand index", scores, "rand")
+        for score, name in SCORES.items():
+            _by_set(f"Unknown k: mean {name}", scores, score)
+        _by_set("Unknown k: the usual distance (and its runs)", _papers(scores), "distance", _usual)
         _by_set("Unknown k: the usual k (and its runs)", scores, "k", _usual)
         _summary("Unknown k: means over the sets", scores)
         _unbeaten("Unknown k: sets on which no rival does better", scores, {"all five": rivals})
@@ -130,8 +136,12 @@ def _unlabelled(methods) -> Entrants:
     return {name: (name, "none") for name in methods}
 
 
-def _usual(ks: pd.Series) -> str:
-    counts = ks.value_counts()
+def _papers(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores[scores.method == "FMFCMDM"]
+
+
+def _usual(values: pd.Series) -> str:
+    counts = values.value_counts()
     return f"{counts.index[0]} ({counts.iloc[0]})"
 
 
@@ -163,8 +173,7 @@ def _unbeaten(title: str, scores: pd.DataFrame, groups: dict[str, Entrants]) -> 
 
     rows = [
         [entrant, group, count(entrant, rivals, ["mean"]), count(entrant, rivals, ["mean", "max"])]
-        for entrant in scores.entrant.unique()
-        if entrant.startswith("FMFCMDM")
+        for entrant in _papers(scores).entrant.unique()
         for group, rivals in groups.items()
     ]
     table(title, ["method", "rivals", "by mean", "by mean and best run"], rows)
