@@ -20,8 +20,12 @@ from paretoid.workers import Workers
 # Below these, a difference in a measure is noise. They are added before taking logarithms.
 LEAK_FLOOR = 1e-4
 VALLEY_FLOOR = 0.3
-DEPTH_FLOOR = 0.003
+DEPTH_FLOOR = 0.03
 MISFIT_FLOOR = 0.003
+
+# With k fixed, cutting off a few rows is cheap by every measure, so the product is divided by this
+# power of the effective number of clusters.
+EVENNESS = 5
 
 ALIKE = 0.9  # partitions that agree on this share of their pairs are versions of one answer
 
@@ -38,16 +42,15 @@ class Evidence(NamedTuple):
 
     def faults(self) -> Floats:
         """Return the logarithm of each partition's product of faults."""
-        several = self.counts > 1
+        by_graph = self.leaks + self.valleys - self.depths
         if self.counts.min() == self.counts.max():
-            # Cutting off a few rows is cheap by every measure, so even sizes get credit.
-            by_graph = self.leaks + self.valleys - self.depths
-            faults: Floats = by_graph.min(axis=1) + self.misfit - 4 * self.perplexity
+            credit = EVENNESS * self.perplexity
         else:
-            # Depth and perplexity would only reward few and many clusters. One cluster has no
-            # boundary to leak through, so the other two faults judge it.
-            leaks = np.where(several[:, None], self.leaks, self.leaks[several].min(axis=0))
-            faults = (leaks + 2 * self.valleys).min(axis=1) + 0.75 * self.misfit
+            credit = np.zeros(len(self.counts))
+            # One cluster has no boundary to judge, and is given the best of any other partition.
+            whole = self.counts == 1
+            by_graph[whole] = self.valleys[whole] + (self.leaks - self.depths)[~whole].min(axis=0)
+        faults: Floats = by_graph.min(axis=1) + self.misfit - credit
         return faults
 
 

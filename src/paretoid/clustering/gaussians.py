@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.clustering.scaling import resolution
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
@@ -14,7 +15,8 @@ from paretoid.geometry.powers import power
 
 MAX_ROUNDS = 40
 SETTLED = 3e-4  # EM stops at a smaller change in log-likelihood per row
-_NEGLIGIBLE = -16.0  # the log of a share too small to count
+_NEGLIGIBLE = -16.0  # the log of a share too small to count in a likelihood
+_SLIGHT = 1e-4  # a share too small to count in a cluster's moments
 
 
 class Moments(NamedTuple):
@@ -48,7 +50,7 @@ class Fit(NamedTuple):
 
 
 class Gaussians:
-    """Fits mixtures to weighted points. A round takes O(n k d²) time.
+    """Fits mixtures to points whose weights have a mean of 1. A round takes O(n k d²) time.
 
     In an `order` that keeps near points together, most blocks of rows can skip most clusters.
     """
@@ -58,9 +60,7 @@ class Gaussians:
         self._blocks, self._weights = to_blocks(points[order]), pad(weights[order], np.float64)
         self._places = np.argsort(order)
         # No cluster is narrower than the rounding of a column, as of integers, allows.
-        steps = np.diff(np.sort(points.T, axis=1), axis=1)
-        resolution = steps.min(axis=1, where=steps > 0, initial=steps.max())
-        self.least = np.diag(np.maximum(resolution**2 / 12, 1e-8))
+        self.least = np.diag(np.maximum(resolution(points)[0] ** 2 / 12, 1e-8))
 
     def moments(self, labels: Ints, rows: Ints | slice = np.s_[:]) -> Moments:
         """Return the moments of the clusters of `rows`, numbered from 0 with none empty."""
@@ -77,15 +77,13 @@ class Gaussians:
         labels, best, totals = np.empty((3, len(self._weights)))
         for step in range(1, rounds + 1):
             mixture, parameters = self._mixture(moments, shared)
-            sums = np.zeros((k if step < rounds else 0, d + 1, d + 1, WIDTH))
-            scratch = np.empty((k, WIDTH)), np.ones((d + 1, WIDTH))
+            sums = np.zeros((k if step < rounds else 0, d + 1, d + 1))
+            scratch = np.empty((k, WIDTH)), np.ones(d + 1)
             _expect(self._blocks, self._weights, *mixture, *scratch, labels, best, totals, sums)
-            likelihood = float(
-                np.sum(self._weights * (best + np.log(totals))) / self._weights.sum()
-            )
+            likelihood = float(np.sum(self._weights * (best + np.log(totals)))) / len(self.points)
             if step == rounds or abs(likelihood - previous) < SETTLED:
                 break
-            moments, previous = _recentred(mixture.means, sums.sum(axis=3)), likelihood
+            moments, previous = _recentred(mixture.means, sums), likelihood
         return Fit(mixture, labels[self._places].astype(np.int64), likelihood, parameters)
 
     def _mixture(self, moments: Moments, shared: bool) -> tuple[Mixture, float]:
@@ -117,11 +115,11 @@ def cluster_means(points: Floats, weights: Floats, labels: Ints) -> Floats:
 
 
 def _recentred(centres: Floats, sums: Floats) -> Moments:
-    """Turn lower triangles of sums of (x - centre, 1)(x - centre, 1)ᵀ into moments."""
+    """Turn sums of (x - centre, 1)(x - centre, 1)ᵀ into moments."""
     sizes = sums[:, -1, -1] + 1e-9
     shifts = sums[:, -1, :-1] / sizes[:, None]
     scatters = sums[:, :-1, :-1] - sums[:, -1, :-1, None] * shifts[:, None, :]
-    return Moments(sizes, centres + shifts, scatters)  # Cholesky reads no upper triangle
+    return Moments(sizes, centres + shifts, scatters)
 
 
 @kernel
@@ -173,7 +171,7 @@ def _expect(
     whiteners: Floats,
     peaks: Floats,
     shares: Floats,
-    offsets: Floats,
+    offset: Floats,
     labels: Floats,
     bests: Floats,
     totals: Floats,
@@ -204,13 +202,15 @@ def _expect(
         lanes.store(totals, block * WIDTH, total)
         scale = lanes.load(weights, block * WIDTH) / total
         for c in range(len(sums)):
-            if shares[c, 0] > 0:
-                share = lanes.load(shares, (c, 0)) * scale
+            share = lanes.load(shares, (c, 0))
+            rows = lanes.less(_SLIGHT, share)
+            lanes.store(shares, (c, 0), share * scale)
+            while rows:
+                row = lanes.lowest_bit(rows)
+                rows &= rows - 1
                 for a in range(d):
-                    lanes.store(offsets, (a, 0), lanes.load(blocks, (block, a, 0)) - means[c, a])
+                    offset[a] = blocks[block, a, row] - means[c, a]
                 for a in range(d + 1):
-                    weighted = share * lanes.load(offsets, (a, 0))
-                    for b in range(a + 1):
-                        so_far = lanes.load(sums, (c, a, b, 0))
-                        updated = lanes.multiply_add(weighted, lanes.load(offsets, (b, 0)), so_far)
-                        lanes.store(sums, (c, a, b, 0), updated)
+                    weighted = shares[c, row] * offset[a]
+                    for b in range(d + 1):
+                        sums[c, a, b] += weighted * offset[b]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from paretoid.arrays import Bools, Floats
+from paretoid.arrays import Bools, Floats, Ints
 
-MOST_AXES = 48  # wider data keep only their leading principal axes
-GAUSSIAN_AXES = 16  # and Gaussians, which have d² parameters each, fewer still
+WIDE = 16  # with more columns, coordinates are principal axes, widest first
+MOST_AXES = 48
 ALIKE = 1.5  # spreads within this ratio make standardising pointless
 DOMINANT = 10  # a spread this many times the median one shows that units differ
 
@@ -65,6 +65,13 @@ def scalings(X: Floats) -> Scalings:
     return Scalings(given, standardised, [given, standardised])
 
 
+def resolution(points: Floats) -> tuple[Floats, Ints]:
+    """Return each column's least step between values, or 0, and its number of distinct values."""
+    steps = np.diff(np.sort(points.T, axis=1), axis=1)
+    rises = (steps > 0).sum(axis=1)
+    return np.where(rises, steps.min(axis=1, where=steps > 0, initial=np.inf), 0), rises + 1
+
+
 def _spreads(ordered: Floats) -> Floats:
     """Return the standard deviation of each sorted column, with its outer 1% drawn in."""
     tail = ordered.shape[1] // 100
@@ -77,7 +84,7 @@ def _spreads(ordered: Floats) -> Floats:
 def _axes(points: Floats, varying: Bools) -> Floats | None:
     """Return the projection that leaves out constant columns and, of many, the minor axes."""
     count = int(varying.sum())
-    if count <= GAUSSIAN_AXES:
+    if count <= WIDE:
         return None if varying.all() else np.eye(len(varying))[:, varying]
     centred = points - points.mean(axis=0)
     kept = min(count, MOST_AXES, len(points) - 1)

@@ -1,5 +1,6 @@
 """What is learnt about a set of rows once, both to propose partitions and to judge them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.clustering.gaussians import Fit, Gaussians
 from paretoid.clustering.neighbourhood import Neighbourhood
 from paretoid.clustering.pieces import compact, merge_gaussian, pieces
-from paretoid.clustering.scaling import GAUSSIAN_AXES, Scaling, scalings
+from paretoid.clustering.scaling import WIDE, Scaling, resolution, scalings
 from paretoid.geometry.kdtree import KDTree, kdtree
 from paretoid.workers import Workers
 
@@ -41,19 +42,12 @@ class Survey:
         rng: np.random.Generator,
         workers: Workers,
     ) -> None:
-        def view(scaling: Scaling) -> View:
-            points = scaling(X)
-            index = kdtree(points)
-            return View(
-                scaling, points, index, Neighbourhood.of_points(points, index, low, workers)
-            )
-
         self.scalings = scalings(X)
-        self.views = workers.map(view, self.scalings.credible)
+        self.views = [_view(X, scaling, low, rng, workers) for scaling in self.scalings.credible]
         standardised = self.views[-1].points
-        self.gaussians = Gaussians(
-            standardised[:, :GAUSSIAN_AXES], weights, self.views[0].lookup.order
-        )
+        # A Gaussian has about d² parameters, so it sees only as many axes as the rows can support.
+        axes = min(max(math.isqrt(len(X) // 3), WIDE), 2 * WIDE)
+        self.gaussians = Gaussians(standardised[:, :axes], weights, self.views[0].lookup.order)
         self.pieces = pieces(standardised, weights, high, rng, workers)
         finest = self.gaussians.fit(self.gaussians.moments(self.pieces), rounds=12)
         self.components: Ints = compact(finest.labels)
@@ -66,3 +60,18 @@ class Survey:
             start = self.gaussians.moments(self.merges.labels(self.components, k))
             self.references.append(self.gaussians.fit(start, rounds=6))
             k *= 2
+
+
+def _view(X: Floats, scaling: Scaling, k: int, rng: np.random.Generator, workers: Workers) -> View:
+    points = scaling(X)
+    lookup = kdtree(points)
+    # Rounding, as of a count or a rating, leaves gaps that are no valleys, so the graph is built
+    # with each value spread over its step. Two levels, or lines in a plane, may be real clusters.
+    steps, levels = resolution(points)
+    steps[(levels < 3) | (levels > len(points) / 10) | (points.shape[1] < 3)] = 0
+    if not steps.any():
+        return View(scaling, points, lookup, Neighbourhood.of_points(points, lookup, k, workers))
+    spread = points + steps * rng.uniform(-0.5, 0.5, points.shape)
+    return View(
+        scaling, points, lookup, Neighbourhood.of_points(spread, kdtree(spread), k, workers)
+    )

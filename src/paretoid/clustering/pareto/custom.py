@@ -9,9 +9,11 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import one_of
 from paretoid.clustering.choice import Evidence
+from paretoid.clustering.estimator import Problem
 from paretoid.clustering.neighbourhood import Neighbourhood, nearest_columns
-from paretoid.clustering.pareto.decoders import ByMedoids, ByNeighbours, Decoder
-from paretoid.clustering.pareto.distances import NAMES, Labelled, Proposal, grown, path_cuts, spread
+from paretoid.clustering.pareto.decoders import ByMedoids, ByNeighbours, Decoder, Measure
+from paretoid.clustering.pareto.distances import NAMES, Proposal, grown, path_cuts, spread
+from paretoid.clustering.pareto.sample import Labelled, Sample
 from paretoid.clustering.seeding import matrix_kmedoids
 from paretoid.clustering.terrain import Terrain
 from paretoid.geometry.points import as_points
@@ -88,28 +90,21 @@ class Custom:
     """
 
     def __init__(
-        self,
-        name: str,
-        measure: Callable[[Floats, Ints], Floats],
-        X: Floats,
-        weights: Floats,
-        low: int,
-        column: int,
-        rng: np.random.Generator,
+        self, name: str, measure: Measure, sample: Sample, column: int, problem: Problem
     ) -> None:
-        self._measure, self._weights, self._column, self._rng = measure, weights, column, rng
-        self._everyone = np.arange(len(X))
-        matrix = measure(X, self._everyone)
+        """`column` is the place of this distance's graph in the evidence."""
+        self._measure, self._weights, self._column = measure, sample.weights, column
+        self._rng = problem.rng
+        self._everyone = np.arange(len(sample.rows))
+        matrix = measure(sample.rows, self._everyone)
         self._unit = matrix.max() or 1.0
         self._matrix = matrix / self._unit
-        if np.abs(self._matrix - self._matrix.T).max() > 1e-6 or self._matrix.trace() > 1e-6 * len(
-            X
-        ):
+        if max(np.abs(self._matrix - self._matrix.T).max(), self._matrix.diagonal().max()) > 1e-3:
             raise ValueError(
                 f"the {name} distances must be symmetric, and 0 from a row to itself: "
                 "is it a similarity?"
             )
-        self.neighbourhood = Neighbourhood.of_matrix(self._matrix, low)
+        self.neighbourhood = Neighbourhood.of_matrix(self._matrix, problem.low)
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         plain = Terrain(matrix_spanning_tree(self._matrix), self.neighbourhood.gaps)
@@ -153,6 +148,24 @@ class Custom:
 
     def _nearest(self, X: Floats) -> tuple[Ints, Floats]:
         return nearest_columns(self._distances(X, self._everyone))
+
+
+def custom_distances(
+    wanted: dict[str, Any], sample: Sample, column: int, problem: Problem
+) -> dict[str, Custom]:
+    """Set up the user's own among the `named` distances, with graphs numbered from `column`."""
+    count, width = problem.X.shape
+    offsets = iter(range(0 if PRECOMPUTED in wanted else width, sample.rows.shape[1], count))
+    result: dict[str, Custom] = {}
+    for name, entry in wanted.items():
+        if name not in NAMES:
+            measure: Measure = (
+                Function(name, entry, sample.rows[:, :width])
+                if callable(entry)
+                else Columns(next(offsets) + sample.positions)
+            )
+            result[name] = Custom(name, measure, sample, column + len(result), problem)
+    return result
 
 
 def with_matrices(X: Floats, matrices: Sequence[Any], training_rows: int) -> Floats:

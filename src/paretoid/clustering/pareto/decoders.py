@@ -15,6 +15,8 @@ from paretoid.clustering.scaling import Scaling
 
 # From rows to their cost in each cluster, and each row's label, which has the least cost.
 Decoder: TypeAlias = Callable[[Floats], tuple[Floats, Ints]]
+# From rows, and positions in the sample, to the distances between the two.
+Measure: TypeAlias = Callable[[Floats, Ints], Floats]
 
 
 def decode(decoder: Decoder, X: Floats, m: float) -> Floats:
@@ -38,7 +40,7 @@ class ByCentres:
 class ByMedoids:
     """The cost is the squared distance to a cluster's medoid."""
 
-    measure: Callable[[Floats, Ints], Floats]
+    measure: Measure
     medoids: Ints
 
     def __call__(self, X: Floats) -> tuple[Floats, Ints]:

@@ -11,6 +11,7 @@ from paretoid.clustering.choice import Evidence, fit_to
 from paretoid.clustering.gaussians import MAX_ROUNDS, Fit, Moments, cluster_means, cluster_sizes
 from paretoid.clustering.neighbourhood import NEIGHBOURS, Neighbourhood
 from paretoid.clustering.pareto.decoders import ByCentres, ByMixture, ByNeighbours, Decoder
+from paretoid.clustering.pareto.sample import Labelled
 from paretoid.clustering.pieces import kmeans, merge_round, pieces
 from paretoid.clustering.scaling import Scaling
 from paretoid.clustering.survey import Survey, View
@@ -27,13 +28,6 @@ class Proposal(NamedTuple):
     labels: Ints  # of the sample, as `decoder` gives them
     decoder: Decoder
     fit: Fit | None = None  # the mixture that the labels came from, if any
-
-
-class Labelled(NamedTuple):
-    """Distinct rows of the sample, and their classes, numbered from 0 with none unused."""
-
-    rows: Ints
-    classes: Ints
 
 
 class Distance(Protocol):

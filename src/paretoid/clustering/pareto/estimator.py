@@ -13,13 +13,13 @@ from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
 from paretoid.clustering.front import Front
 from paretoid.clustering.gaussians import cluster_means
 from paretoid.clustering.inputs import ClusterCount, number_above
-from paretoid.clustering.pareto import custom, sample
-from paretoid.clustering.pareto.custom import PRECOMPUTED, Columns, Custom, Function
+from paretoid.clustering.pareto import custom
+from paretoid.clustering.pareto.custom import PRECOMPUTED
 from paretoid.clustering.pareto.decoders import Decoder, decode, whole
 from paretoid.clustering.pareto.distances import NAMES, Distance, built_in
+from paretoid.clustering.pareto.sample import Sample
 from paretoid.clustering.pareto.search import Candidate, search
 from paretoid.clustering.survey import Survey
-from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 
 MOST_AUTO = 128
@@ -110,53 +110,37 @@ class ParetoClustering(FrontClusterer):
         )
 
     def _search(self, problem: Problem) -> Answer:
-        X, low, high, known, workers, rng = problem
+        X, low, high, _, workers, rng = problem
         wanted = custom.named(self.distances)
-        self._m = number_above("m", self.m, 1)
+        matrices = [entry for entry in wanted.values() if entry is not None and not callable(entry)]
+        self._m, self._matrix_count = number_above("m", self.m, 1), len(matrices)
         count, width = X.shape
         if PRECOMPUTED in wanted:
             X = custom.checked_distances(PRECOMPUTED, X, (count, count))
-        matrices = [entry for entry in wanted.values() if entry is not None and not callable(entry)]
-        self._matrix_count = len(matrices)
-        X = custom.with_matrices(X, matrices, count)
-        first, inverse = distinct_rows(X)
-        X = X.take(first, axis=0)
-        if (X[0, :width] == X[:, :width]).all():
+        if (X[0] == X).all():
             return self._alike(wanted, count)
-
-        repeats = np.bincount(inverse)
-        classes = None if known is None else sample.commonest_classes(known, inverse, len(X))
-        size = sample.sample_size(width, high, matrices=not set(wanted) <= set(NAMES))
-        chosen = sample.draw(repeats, size, classes, rng)
-        rows, weights = X[chosen], repeats[chosen] / repeats[chosen].mean()
+        own = not set(wanted) <= set(NAMES)
+        sample = Sample(custom.with_matrices(X, matrices, count), problem, matrices=own)
 
         survey, graphs, available = None, [], {}
         if set(wanted) & set(NAMES):
-            survey = Survey(rows[:, :width], weights, low, high, rng, workers)
+            features = sample.rows[:, :width]
+            survey = Survey(features, sample.weights, low, high, rng, workers)
             graphs = [[view.neighbourhood for view in survey.views]]
-            available = built_in(rows[:, :width], survey, high, rng, workers)
-        customs, offset = [], 0 if PRECOMPUTED in wanted else width
-        for name, entry in wanted.items():
-            if name not in NAMES:
-                measure: Function | Columns = Columns(offset + first[chosen])
-                if callable(entry):
-                    measure = Function(name, entry, rows[:, :width])
-                else:
-                    offset += count
-                customs.append(Custom(name, measure, rows, weights, low, len(graphs), rng))
-                graphs.append([customs[-1].neighbourhood])
-                available[name] = customs[-1]
-        distances = {name: available[name] for name in wanted}
-
-        labelled = None if classes is None else sample.labelled(classes[chosen])
-        result = search(distances, graphs, survey, weights, low, high, labelled, workers)
-        for distance in customs:
+            available = built_in(features, survey, high, rng, workers)
+        customs = custom.custom_distances(wanted, sample, len(graphs), problem)
+        graphs += [[distance.neighbourhood] for distance in customs.values()]
+        distances = {name: (available | customs)[name] for name in wanted}
+        result = search(distances, graphs, survey, sample, problem)
+        for distance in customs.values():
             distance.release()
+
         answer = result.front[result.solution]
         self._decoder: Decoder = answer.proposal.decoder
-        solutions = _Solutions(X, inverse, distances, result.front, self._m, self.n_jobs)
-        exemplars = _exemplars(answer.proposal.labels, weights, survey, graphs[0][0].terrain.core)
-        if len(set(self._decoder(rows[exemplars])[1].tolist())) < len(exemplars):
+        solutions = _Solutions(sample, distances, result.front, self._m, self.n_jobs)
+        core = graphs[0][0].terrain.core
+        exemplars = _exemplars(answer.proposal.labels, sample.weights, survey, core)
+        if len(set(self._decoder(sample.rows[exemplars])[1].tolist())) < len(exemplars):
             raise ValueError(
                 f"{answer.distance} distance cannot tell {len(exemplars)} clusters apart, "
                 "because it is 0 between too many rows"
@@ -166,7 +150,7 @@ class ParetoClustering(FrontClusterer):
             result.solution,
             answer.distance,
             result.reason,
-            first[chosen[exemplars]],
+            sample.positions[exemplars],
         )
 
     def _alike(self, wanted: dict[str, Any], count: int) -> Answer:
@@ -187,8 +171,7 @@ class _Whole:
 class _Solutions:
     """What the front needs to label the training rows."""
 
-    X: Floats  # the distinct rows
-    inverse: Ints
+    sample: Sample
     distances: dict[str, Distance]
     candidates: list[Candidate]
     m: float
@@ -199,7 +182,8 @@ class _Solutions:
         if distance not in (None, own):
             decoder = self.distances[one_of("distance", distance, self.distances)].decoder(labels)
         with Workers(self.n_jobs) as workers:
-            return _decode_all(decoder, self.X, self.m, workers).take(self.inverse, axis=0)
+            shares = _decode_all(decoder, self.sample.distinct, self.m, workers)
+        return shares.take(self.sample.inverse, axis=0)
 
 
 def _decode_all(decoder: Decoder, X: Floats, m: float, workers: Workers) -> Floats:

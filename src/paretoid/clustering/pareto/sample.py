@@ -1,50 +1,90 @@
 """The distinct rows that the search sees."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from paretoid.arrays import Ints
-from paretoid.clustering.pareto.distances import Labelled
+from paretoid.arrays import Floats, Ints
+from paretoid.clustering.estimator import Problem
 from paretoid.clustering.pieces import compact
+from paretoid.clustering.scaling import scalings
+from paretoid.geometry.nearest import nearest_in_order
+from paretoid.geometry.points import distinct_rows
+from paretoid.workers import Workers
 
 MOST_CELLS = 80_000  # rows times columns, within the bounds below
 FEWEST_ROWS, MOST_ROWS = 3_000, 20_000
 ROWS_PER_CLUSTER = 30
 
 
-def sample_size(columns: int, high: int, *, matrices: bool) -> int:
-    """Return how many rows to search on: fewer if they are wide, or need a matrix of distances."""
-    if matrices:
-        return max(FEWEST_ROWS, 2 * high)
-    return max(min(MOST_CELLS // columns, MOST_ROWS), FEWEST_ROWS, ROWS_PER_CLUSTER * high)
+class Labelled(NamedTuple):
+    """Distinct rows of the sample, and their classes, numbered from 0 with none unused."""
+
+    rows: Ints
+    classes: Ints
 
 
-def draw(counts: Ints, size: int, classes: Ints | None, rng: np.random.Generator) -> Ints:
-    """Return the sorted positions of `size` distinct rows, or of all if there are no more.
+class Sample:
+    """Up to `MOST_ROWS` distinct rows of X, in an order that does not depend on theirs.
 
-    Known rows come first, up to a quarter of the sample, and one of each class for certain.
+    Attributes:
+        distinct, inverse: All the distinct rows, and which of them each row of X equals.
+        rows, positions: The rows of the sample, and where each first stands in X.
+        weights: How often each is repeated, with a mean of 1.
+        known: Those that have a known class, if any labels were given.
     """
-    if len(counts) <= size:
-        return np.arange(len(counts))
-    keys = rng.random(len(counts))
-    if classes is not None:
-        known = rng.permutation(np.flatnonzero(classes >= 0))
-        keys[known[: size // 4]] = -1
-        keys[known[np.unique(classes[known], return_index=True)[1]]] = -2
+
+    def __init__(self, X: Floats, problem: Problem, *, matrices: bool) -> None:
+        """X is the problem's, with any precomputed distances as further columns."""
+        first, self.inverse = distinct_rows(X)
+        self.distinct = X.take(first, axis=0)
+        classes = np.full(len(first), -1)
+        if problem.known is not None:
+            points, commonest = _commonest_classes(problem.known, self.inverse)
+            classes[points] = commonest
+        size = max(min(MOST_CELLS // X.shape[1], MOST_ROWS), ROWS_PER_CLUSTER * problem.high)
+        size = max(2 * problem.high if matrices else size, FEWEST_ROWS)
+        chosen = np.arange(len(first))
+        if len(first) > size:
+            chosen = _draw(classes, size, problem.rng)
+            if not matrices:
+                remote = _remote(self.distinct, chosen, problem.rng, problem.workers)
+                chosen = np.union1d(chosen, remote)
+        self.rows, self.positions = self.distinct[chosen], first[chosen]
+        repeats = np.bincount(self.inverse)[chosen]
+        self.weights: Floats = repeats / repeats.mean()
+        rows = np.flatnonzero(classes[chosen] >= 0)
+        self.known = Labelled(rows, compact(classes[chosen[rows]])) if len(rows) else None
+
+
+def _draw(classes: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """Draw `size` positions: one of each class, known ones up to a quarter, and then any."""
+    keys = rng.random(len(classes))
+    known = rng.permutation(np.flatnonzero(classes >= 0))
+    keys[known[: size // 4]] = -1
+    keys[known[np.unique(classes[known], return_index=True)[1]]] = -2
     return np.sort(np.argpartition(keys, size)[:size])
 
 
-def commonest_classes(known: Ints, inverse: Ints, count: int) -> Ints:
-    """Return the class that most repeats of each distinct row have, or -1."""
-    rows = known >= 0
-    pairs, votes = np.unique([inverse[rows], known[rows]], axis=1, return_counts=True)
-    points, classes = pairs[:, np.lexsort((-votes, pairs[0]))]
-    first = np.unique(points, return_index=True)[1]
-    result = np.full(count, -1)
-    result[points[first]] = classes[first]
-    return result
+def _remote(X: Floats, chosen: Ints, rng: np.random.Generator, workers: Workers) -> Ints:
+    """Return some of the rows that lie far from the rest, so that no tiny cluster is missed."""
+    few = len(chosen) // 20
+    scaling = scalings(X[chosen]).standardised
+    anchors = scaling(X[rng.choice(chosen, min(few, 256), replace=False)])
+
+    def remoteness(start: int, stop: int) -> Floats:
+        # To the second nearest anchor, since the nearest may be in the tiny cluster itself.
+        return nearest_in_order(scaling(X[start:stop]), anchors, workers).second
+
+    squared = np.concatenate(workers.run(remoteness, total=len(X), chunk=16_384))
+    remote = np.flatnonzero(squared > 2**2 * np.quantile(squared[chosen], 0.99))
+    return rng.permutation(remote)[:few]
 
 
-def labelled(classes: Ints) -> Labelled:
-    """Return the rows that have a class."""
-    rows = np.flatnonzero(classes >= 0)
-    return Labelled(rows, compact(classes[rows]))
+def _commonest_classes(known: Ints, inverse: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct rows that have a class, and the class that most of their repeats have."""
+    rows, count = known >= 0, known.max() + 1
+    pairs, votes = np.unique(inverse[rows] * count + known[rows], return_counts=True)
+    points, classes = np.divmod(pairs[np.argsort(-votes, kind="stable")], count)
+    points, first = np.unique(points, return_index=True)
+    return points, classes[first]

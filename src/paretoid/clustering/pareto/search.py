@@ -6,9 +6,11 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.choice import canonical, fit_to, verdict, weigh
+from paretoid.clustering.estimator import Problem
 from paretoid.clustering.known_labels import minkowski_scores
 from paretoid.clustering.neighbourhood import Neighbourhood
-from paretoid.clustering.pareto.distances import Distance, Labelled, Proposal
+from paretoid.clustering.pareto.distances import Distance, Proposal
+from paretoid.clustering.pareto.sample import Labelled, Sample
 from paretoid.clustering.survey import Survey
 from paretoid.clustering.survival import non_dominated
 from paretoid.workers import Workers
@@ -34,13 +36,11 @@ def search(
     distances: dict[str, Distance],
     graphs: list[list[Neighbourhood]],
     survey: Survey | None,
-    weights: Floats,
-    low: int,
-    high: int,
-    known: Labelled | None,
-    workers: Workers,
+    sample: Sample,
+    problem: Problem,
 ) -> Result:
     """Return the front of the sample, and the answer's place on it."""
+    low, high, known, workers = problem.low, problem.high, sample.known, problem.workers
     candidates = _distinct(_candidates(distances, low, high, known, workers), low, high)
     if not candidates:
         raise ValueError(
@@ -52,7 +52,7 @@ def search(
     if survey is not None:
         fits = [c.proposal.fit or fit_to(survey.gaussians, c.proposal.labels) for c in candidates]
         references = survey.references
-    evidence = weigh(partitions, weights, graphs, fits, references, workers)
+    evidence = weigh(partitions, sample.weights, graphs, fits, references, workers)
     faults = evidence.faults()
     if known is not None:
         errors = minkowski_scores(known.classes, np.array([c.guesses for c in candidates]))
