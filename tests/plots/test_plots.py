@@ -85,7 +85,7 @@ def test_a_sample_keeps_small_groups():
 def test_a_far_tail_leaves_room_for_the_rest(sign):
     values = sign * np.append(np.linspace(0, 1, 99), 1e5)
     axis = Axis.over("f", values, maximise=sign < 0)
-    assert np.ptp(axis.place(values[:99])) > 0.1
+    assert np.ptp(axis.place(values[:99])) > 0.3
     np.testing.assert_allclose(axis.inverse(axis.forward(values)), values)
     assert len(axis.ticks()[0]) >= 4
 

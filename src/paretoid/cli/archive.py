@@ -36,6 +36,9 @@ def archive(
         constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
         where=where or None,
     )
+    if isinstance(upwards := options.get("maximise"), list):  # or 0,1 would look like flags
+        columns = dict(enumerate(map(str, frame.columns)))
+        options["maximise"] = [columns.get(key, key) for key in upwards]
     if scale == "none":
         options["scale"] = None
     if is_trials := trials.is_trial_table(frame):

@@ -21,7 +21,7 @@ class Axis(NamedTuple):
     maximise: bool
     low: float
     high: float
-    bend: float | None  # how far from the best value the axis turns logarithmic
+    bend: float | None  # how far from the best value compression sets in
 
     @classmethod
     def over(cls, name: str, values: Floats, *, maximise: bool = False) -> Self:
@@ -43,10 +43,13 @@ class Axis(NamedTuple):
         return direction + (", tail compressed" if self.bend else "")
 
     def forward(self, values: Any) -> Any:
-        return np.arcsinh((values - self.best) / self.bend) if self.bend else values
+        """Compress twice, so that even a tail of many orders leaves the rest its room."""
+        return np.arcsinh(np.arcsinh((values - self.best) / self.bend)) if self.bend else values
 
     def inverse(self, places: Any) -> Any:
-        return np.sinh(places) * self.bend + self.best if self.bend else places
+        if not self.bend:
+            return places
+        return np.sinh(np.sinh(np.clip(places, -7, 7))) * self.bend + self.best
 
     def place(self, values: Any) -> Any:
         """Map values to 0 at the low end and 1 at the high end."""

@@ -6,7 +6,8 @@ const state = { pick: null, brushes: new Map(), sort: null, descending: false };
 const MOST_LINES = 1200;
 
 const height = (axis, place) => (axis.maximise ? place : 1 - place);
-const pickColour = (pick) => colour(data.tints[pick]);
+const alike = data.tints.every((tint) => tint === 0);
+const pickColour = (pick) => colour(alike && pick === state.pick ? 1 : data.tints[pick]);
 const badge = (pick) =>
   element("span", { className: "badge", style: `background: ${pickColour(pick)}` }, pick + 1);
 const passes = (point) =>
@@ -60,13 +61,13 @@ function pickMarkers(chosen, x, y, size) {
 }
 
 function pickLines() {
-  const alike = new Map();
+  const looks = new Map();
   for (const pick of picks) {
     const look = [pickColour(pick), pick === state.pick ? 4 : data.numbered ? 2 : 1, strength(pick)];
-    if (!alike.has(String(look))) alike.set(String(look), [[], ...look]);
-    alike.get(String(look))[0].push(pick);
+    if (!looks.has(String(look))) looks.set(String(look), [[], ...look]);
+    looks.get(String(look))[0].push(pick);
   }
-  return [...alike.values()].map((group) => lines(...group));
+  return [...looks.values()].map((group) => lines(...group));
 }
 
 function drawParallel(passing) {
@@ -154,7 +155,7 @@ function drawShares() {
   const hint = element("small", {}, "Click one to see its whole row and its candidates.");
   $("detail").replaceChildren(
     element("h2", {}, "How many each pick stands for", hint),
-    element("div", { className: "scroll" }, element("table", { id: "shares" }, ...rows)),
+    element("div", { className: "scroll long" }, element("table", { id: "shares" }, ...rows)),
   );
 }
 
