@@ -7,7 +7,7 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.jit import kernel
 from paretoid.selection.auto import neighbourhoods as lists
 from paretoid.selection.auto import swaps
-from paretoid.selection.auto.swaps import best_swap, swap
+from paretoid.selection.auto.swaps import best_of_all, best_swap, swap
 from paretoid.workers import Workers
 from tests.selection import twins
 from tests.selection.twins import column, distances, front, select
@@ -85,8 +85,11 @@ def test_detail_beyond_float32_is_resolved(rows):
 
 
 @kernel
-def try_swap(state, contender, cheapest):
-    slot, change = best_swap(state, contender, cheapest)
+def try_swap(state, contender, cheapest, backs):
+    if backs is None:
+        slot, change = best_swap(state, contender, cheapest)
+    else:
+        slot, change = best_of_all(state, contender, cheapest, backs)
     swap(state, slot, contender)
     return slot, change
 
@@ -101,15 +104,16 @@ def test_swaps_predict_their_cost(plus):
     state = swaps.start(near, picks, 2, cloud.weights * radii)
     matrix = np.minimum(distances(points, points, plus), 0.3)
 
+    backs = np.zeros((14, 2)) if plus else None
     for contender in range(12, 150):
         before = matrix[state.picks].min(axis=0) @ weights
         own = state.servers[contender // 16, :, contender % 16].tolist()
-        slot, change = try_swap(state, contender, state.losses.argmin())
+        slot, change = try_swap(state, contender, state.losses.argmin(), backs)
         assert slot >= 2
         after = matrix[state.picks].min(axis=0) @ weights
         assert swaps.cost(state) == pytest.approx(after, abs=1e-4)
         assert after - before < change + 1e-4
-        if slot in own:
+        if plus or slot in own:
             assert after - before == pytest.approx(change, abs=1e-4)
 
 
@@ -119,3 +123,13 @@ def test_neighbourhoods_keep_to_their_memory(monkeypatch):
     everywhere = np.full(800, 9, np.float32)
     near = lists.neighbourhoods(cloud, everywhere, np.arange(2), np.arange(800), False, Workers(1))
     assert len(near.blocks) == 1000
+
+
+@pytest.mark.parametrize("k", [3, 6, 12])
+def test_igd_plus_finds_sharp_knees(k):
+    # Most rows lie along the axes, where a few rows at the knees all but dominate them.
+    points = front(900, 3) ** 12
+    points = (points / points.sum(axis=1, keepdims=True)) ** 5
+    picks = select(points, k, indicator="igd+")
+    assert picks.igd_plus <= twins.igd(points, twins.greedy(points, k, plus=True), plus=True)
+    assert picks.igd_plus < 1.01 * twins.swap_search(points, k, True, picks.indices.tolist())

@@ -58,9 +58,9 @@ def farthest(points, k):
     return picks
 
 
-def swap_search(points, k, plus=False):
-    """The IGD after greedy inclusion and then best swaps until none helps, as in PAM."""
-    matrix, picks = distances(points, points, plus), greedy(points, k, plus)
+def swap_search(points, k, plus=False, start=None):
+    """The IGD after best swaps until none helps, from greedy's picks by default, as in PAM."""
+    matrix, picks = distances(points, points, plus), start or greedy(points, k, plus)
     while True:
         before = list(picks)
         for slot in range(k):

@@ -24,7 +24,7 @@ def importance(problem: Problem) -> Floats:
         problem._replace(fixed=scouts[:0]).restricted(scouts, weights[scouts]).centred(np.float32)
     )
     rough = scouts[seeds(cloud, WIDTH, scouts[:0], problem.rng, trials=1, squared=False)]
-    _, costs = nearest(points, points[rough], problem.workers)
+    _, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
     np.sqrt(costs, out=costs)
     costs *= weights
     ends = np.zeros(len(points) + 1)

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
-from paretoid.selection.auto.swaps import State, best_swap, expect, swap
+from paretoid.selection.auto.swaps import State, best_of_all, best_swap, cost, expect, swap
+from paretoid.selection.problem import Problem
 
-_COLD_SWEEPS = 2
+_MAX_COLD_SWEEPS = 20
+_SETTLED = 0.005  # of the cost: a cold sweep that gains no more is the last
+_MAX_LOSS_PER_COST = 3
 _WINDOW = 512
-_ROUNDING = 1e-6
-_ENTRY_VISITS_PER_CALL = 20_000_000
+_ROUNDING = 3e-7
 
 
 class Stage(NamedTuple):
@@ -31,18 +33,29 @@ class Stage(NamedTuple):
     patience: float  # a contender whose best swap costs c rests for c / patience sweeps
 
 
-def anneal(state: State, stage: Stage, typical_loss: float, rng: np.random.Generator) -> Ints:
+def anneal(problem: Problem, state: State, stage: Stage, typical_loss: float) -> Ints:
     """Cool the state from the stage's heat to 0, and return the rows that it ends on."""
-    near = state.near
-    unit = typical_loss * (len(state.picks) / (len(state.rows) * WIDTH)) ** 0.5
-    count = len(near.rows)
-    turns, luck = rng.permutation(count), rng.standard_exponential(min(count, 4096) + 1)
-    work = np.zeros(count), np.zeros(count, bool), np.empty(count + 1, np.int64)
-    cooling = stage.heat * unit / max(stage.sweeps, 1)
-    step = _ENTRY_VISITS_PER_CALL // (len(near.blocks) + 1) + 1
-    for left in range(stage.sweeps, -_COLD_SWEEPS, -step):
-        last = max(left - step, -_COLD_SWEEPS)
-        _sweep(state, left, last, cooling, stage.patience * unit, luck, turns, *work)
+    near, rng = state.near, problem.rng
+    k, count, total = len(state.picks), len(near.rows), cost(state)
+    # Picks that are far apart for what they cost, as at the knees of a front, need no more heat.
+    unit = (
+        min(typical_loss, _MAX_LOSS_PER_COST * total / k) * (k / (len(state.rows) * WIDTH)) ** 0.5
+    )
+    work = (
+        rng.permutation(count),
+        np.zeros(count),
+        np.zeros(count, bool),
+        np.empty(count + 1, np.int64),
+    )
+    backs = np.zeros((k + 2, 2)) if problem.plus else None
+    for left in range(stage.sweeps, -_MAX_COLD_SWEEPS, -1):
+        temperature = stage.heat * unit * left / stage.sweeps if left > 0 else 0.0
+        change = _sweep(
+            state, temperature, stage.patience * unit, rng.standard_exponential(count), *work, backs
+        )
+        total += change
+        if left < 0 and -change <= _SETTLED * total:
+            break
     result: Ints = near.rows[state.picks]
     return result
 
@@ -55,51 +68,53 @@ def typical(losses: Floats) -> float:
 @kernel
 def _sweep(
     state: State,
-    first: int,
-    last: int,
-    cooling: float,
+    temperature: float,
     patience: float,
     luck: Floats,
     turns: Ints,
     rests: Floats,
     taken: NDArray[np.bool_],
     due: Ints,
-) -> None:
-    """Offer each rested contender its best swap, in the sweeps from `first` down to `last`."""
+    backs: Floats | None,
+) -> float:
+    """Offer each rested contender its best swap, and return the change in cost."""
     for slot in range(len(state.picks)):
         taken[state.picks[slot]] = True
-    cheapest, is_stale, draw = 0, True, 0
-    for left in range(first, last, -1):
-        temperature, count = left * cooling if left > 0 else 0.0, 0
-        for turn in range(len(turns)):
-            rests[turn] -= patience
-            due[np.uint64(count)] = turn
-            count += rests[turn] <= 0
-        for at in range(count):
-            turn = due[at]
-            contender, rests[turn] = turns[turn], 0
-            if at + 1 < count:
-                expect(state, turns[due[at + 1]])
-            if taken[contender]:
-                continue
-            if is_stale or at % _WINDOW == 0:
-                cheapest, is_stale = _cheapest(state.losses, luck[draw]), False
+    count = 0
+    for turn in range(len(turns)):
+        rests[turn] -= patience
+        due[np.uint64(count)] = turn
+        count += rests[turn] <= 0
+
+    total, cheapest, is_stale = 0.0, 0, True
+    for at in range(count):
+        turn = due[at]
+        contender, rests[turn] = turns[turn], 0
+        if at + 1 < count:
+            expect(state, turns[due[at + 1]])
+        if taken[contender]:
+            continue
+        if is_stale or at % _WINDOW == 0:
+            cheapest, is_stale = _cheapest(state.losses, luck[at]), False
+        if backs is None:
             slot, change = best_swap(state, contender, cheapest)
-            draw = draw + 1 if draw + 1 < len(luck) else 0
-            # Metropolis, where luck is −log(uniform). Rounding alone must not look like a gain.
-            if change + _ROUNDING * state.losses[slot] < temperature * luck[draw]:
-                taken[state.picks[slot]], taken[contender] = False, True
-                swap(state, slot, contender)
-                is_stale = True
-            else:
-                rests[turn] = change
+        else:
+            slot, change = best_of_all(state, contender, cheapest, backs)
+        # Metropolis, where luck is −log(uniform). Rounding alone must not look like a gain.
+        if change + _ROUNDING * state.losses[slot] < temperature * luck[at]:
+            taken[state.picks[slot]], taken[contender] = False, True
+            swap(state, slot, contender)
+            total, is_stale = total + change, True
+        else:
+            rests[turn] = change
+    return total
 
 
 @helper
 def _cheapest(losses: Floats, luck: float) -> int:
     """Return the slot with the least loss; if there are very many, among a random run of them."""
     last = len(losses) - _WINDOW
-    start = np.int64(luck * 2**30) % len(losses) // _WINDOW * _WINDOW
+    start = int(luck * 2**30) % len(losses) // _WINDOW * _WINDOW
     start = 0 if last < 0 else last if last < start else start
     window, found, least = losses[start : start + _WINDOW], 0, np.inf
     for slot in range(len(window)):

@@ -7,6 +7,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.centres import kmedians, towards_medians
 from paretoid.geometry.jit import kernel
+from paretoid.geometry.medoids import cluster_medoids
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
 from paretoid.selection.auto.annealing import Stage
@@ -29,7 +30,13 @@ def refined(
 ) -> Ints:
     """Move the picks with the help of a weighted sample, whose ascending `rows` hold them."""
     points, workers, fixed, k = problem.points, problem.workers, problem.fixed, problem.k
-    centres = _centres(problem.restricted(rows, weights), rows.searchsorted(picks), plan, dtype)
+    sample, start = problem.restricted(rows, weights), rows.searchsorted(picks)
+    if problem.plus:  # a free centre would run off to the ideal point
+        picks = _repicked(problem, rows[kmedoids_picks(sample, start)])
+        centres = points[picks]
+    else:
+        cloud, origin = sample.centred(dtype)
+        centres = origin + kmedians(cloud, cloud.points[start], len(fixed), plan.rounds, workers)
 
     labels, squared = nearest(points, centres, workers)
     options = picks[:, None].repeat(plan.options, axis=1)
@@ -53,13 +60,13 @@ def refined(
     return result
 
 
-def _centres(sample: Problem, picks: Ints, plan: Refining, dtype: type) -> Floats:
-    if sample.plus:  # a free centre would run off to the ideal point
-        return sample.points[kmedoids_picks(sample, picks)]
-    cloud, origin = sample.centred(dtype)
-    return origin + kmedians(
-        cloud, cloud.points[picks], len(sample.fixed), plan.rounds, sample.workers
-    )
+def _repicked(problem: Problem, picks: Ints) -> Ints:
+    """Return the exact medoids of the picks' clusters: a knee may be a row that no sample holds."""
+    points, weights, k, fixed, plus, _, workers = problem
+    labels, _squared = nearest(points, points[picks], workers, plus=plus)
+    labels[picks] = np.arange(k)
+    medoids = cluster_medoids(points, weights, labels, k, workers, plus=plus, current=picks)
+    return np.concatenate([fixed, medoids[len(fixed) :]])
 
 
 @kernel

@@ -91,10 +91,11 @@ def _annealed(problem: Problem, stages: list[Stage], starts: int) -> tuple[Ints,
     """Return the picks, and the precision that it took to find them."""
     problem, order = problem.sorted()
     k, fixed, rng = problem.k, problem.fixed, problem.rng
+    trials = 8 if problem.plus else 1  # under IGD+ a costly row is seldom a good pick itself
     for dtype in np.float32, np.float64:
         cloud, _ = problem.centred(dtype)
         drawn = (
-            seeds(cloud, k, fixed, rng, trials=1, squared=False, plus=problem.plus)
+            seeds(cloud, k, fixed, rng, trials=trials, squared=False, plus=problem.plus)
             for _ in range(starts)
         )
         rough = min(

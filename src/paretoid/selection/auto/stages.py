@@ -1,6 +1,7 @@
 """Running stages of annealing: on the whole matrix for few points, and else on neighbourhoods."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from paretoid.selection.problem import Problem
 
 _CAP_BEYOND_RADIUS = 0.5  # in margins
 _MIN_CONTENDERS = 128
+_LARGE_FALL = 0.85
 
 
 def improved(
@@ -28,19 +30,28 @@ def improved(
 
     Stages draw their contenders from all points, unless some are given.
     """
-    workers, best, least = problem.workers, picks, np.inf
-    for stage in workers.track([*stages, None], "annealing"):
-        served = nearest_in_order(cloud.blocks, cloud.points[picks], workers, plus=problem.plus)
-        served = Nearest(served.labels, np.sqrt(served.first), np.sqrt(served.second))
-        cost = float((cloud.weights * served.first).sum(dtype=np.float64))
-        if cost < least:
-            best, least = picks, cost
-        if stage is None or cost == 0:
-            break
-        pool = problem.rng.permutation(len(cloud.points) if contenders is None else contenders)
-        pool = pool[: max(stage.contenders * len(picks), _MIN_CONTENDERS)]
-        picks = _run(problem, cloud, picks, served, pool, stage)
-    return best, least
+    served, cost = _served(problem, cloud, picks)
+    best = picks, cost
+    for stage in problem.workers.track(stages, "annealing"):
+        before = np.inf
+        # After a large fall in cost, the heat and the neighbourhoods were those of another problem.
+        while 0 < cost < _LARGE_FALL * before:
+            pool = problem.rng.permutation(len(cloud.points) if contenders is None else contenders)
+            if stage.sweeps == 0 or not problem.plus:  # IGD+ can hinge on one row at a knee
+                pool = pool[: max(stage.contenders * len(picks), _MIN_CONTENDERS)]
+            before, picks = cost, _run(problem, cloud, picks, served, pool, stage)
+            served, cost = _served(problem, cloud, picks)
+            best = min(best, (picks, cost), key=itemgetter(1))
+            if stage.sweeps == 0:
+                break
+    return best
+
+
+def _served(problem: Problem, cloud: Cloud, picks: Ints) -> tuple[Nearest, float]:
+    """Return each row's nearest picks, with plain distances, and the total cost."""
+    found = nearest_in_order(cloud.blocks, cloud.points[picks], problem.workers, plus=problem.plus)
+    served = Nearest(found.labels, np.sqrt(found.first), np.sqrt(found.second))
+    return served, float((cloud.weights * served.first).sum(dtype=np.float64))
 
 
 def _run(
@@ -56,7 +67,7 @@ def _run(
     caps = radii + (_CAP_BEYOND_RADIUS * np.maximum(losses, usual) / sizes)[labels]
     near = neighbourhoods(cloud, radii, picks, contenders, problem.plus, problem.workers)
     state = swaps.start(near, picks, len(problem.fixed), cloud.weights * caps)
-    return anneal(state, stage, usual, problem.rng)
+    return anneal(problem, state, stage, usual)
 
 
 def on_whole_matrix(problem: Problem, stage: Stage, starts: int) -> Ints:
@@ -69,7 +80,7 @@ def on_whole_matrix(problem: Problem, stage: Stage, starts: int) -> Ints:
         ranks = rng.random(len(points))
         ranks[fixed] = -1
         state = swaps.start(near, ranks.argsort()[:k], len(fixed), caps)
-        picks = anneal(state, stage, typical(state.losses[len(fixed) : k]), rng)
+        picks = anneal(problem, state, stage, typical(state.losses[len(fixed) : k]))
         cost = swaps.cost(state) if starts > 1 else 0
         if cost < least:
             best, least = picks, cost

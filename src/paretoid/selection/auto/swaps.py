@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, aligned
+from paretoid.geometry.lanes import WIDTH, Lanes, aligned
 from paretoid.selection.auto.neighbourhoods import Neighbourhoods
 
 # The lines of `State.rows` and `State.servers`.
@@ -74,7 +74,8 @@ def _fill(state: State, caps: Floats) -> None:
     for slot in range(k):
         _enter(state, slot)
     for block in range(len(spans)):
-        _serve(state, np.uint32(block), np.bool_(False))  # as `swap` types them: compiled once
+        # With the types that `swap` passes, this compiles once.
+        _serve(state, np.uint32(block), np.bool_(False))  # type: ignore[arg-type]
 
 
 @helper
@@ -92,11 +93,9 @@ def best_swap(state: State, contender: int, cheapest: int) -> tuple[int, float]:
     gains = back_a = back_b = lanes.splat(0, rows)
     for entry in range(near.starts[contender], near.starts[contender + 1]):
         block = near.blocks[np.uint64(entry)]
-        distance = lanes.load(near.distances, entry * WIDTH)
-        farther = lanes.maximum(lanes.load(rows, (block, FIRST, 0)), distance)
-        back = lanes.maximum(lanes.load(rows, (block, SECOND, 0)), farther) - farther
+        gain, back = _gains(state, entry, block)
         server = lanes.load(state.servers, (block, NEAREST, 0))
-        gains += farther - distance
+        gains += gain
         back_a += lanes.where_equal(server, a, back, 0)
         back_b += lanes.where_equal(server, b, back, 0)
     slot, change = cheapest, state.losses[cheapest]
@@ -107,6 +106,41 @@ def best_swap(state: State, contender: int, cheapest: int) -> tuple[int, float]:
     if change_a < change:
         slot, change = a, change_a
     return slot, change - lanes.total(gains)
+
+
+@helper
+def best_of_all(state: State, contender: int, cheapest: int, backs: Floats) -> tuple[int, float]:
+    """Like `best_swap`, but try every slot whose rows could win anything back.
+
+    That takes longer, but under IGD+ the picks that serve a row need not be near it. `backs` is
+    scratch: for each slot the last offer that touched it and its loss then, and a count of offers.
+    """
+    near, rows = state.near, state.rows
+    offer = backs[-1, 0] = backs[-1, 0] + 1
+    gains, best, change = lanes.splat(0, rows), cheapest, state.losses[cheapest]
+    for entry in range(near.starts[contender], near.starts[contender + 1]):
+        block = near.blocks[np.uint64(entry)]
+        gain, back = _gains(state, entry, block)
+        gains += gain
+        server, left = lanes.load(state.servers, (block, NEAREST, 0)), lanes.less(0, back)
+        while left:
+            slot = lanes.lane(server, lanes.lowest_bit(left))
+            left &= ~lanes.equal(server, slot)
+            if backs[slot, 0] != offer:
+                backs[slot, 0], backs[slot, 1] = offer, state.losses[slot]
+            backs[slot, 1] -= lanes.total(lanes.where_equal(server, slot, back, 0))
+            if backs[slot, 1] < change:
+                best, change = slot, backs[slot, 1]
+    return best, change - lanes.total(gains)
+
+
+@helper
+def _gains(state: State, entry: int, block: int) -> tuple[Lanes, Lanes]:
+    """Return what a block's rows gain by a contender, and what more if their own pick leaves."""
+    distance = lanes.load(state.near.distances, entry * WIDTH)
+    farther = lanes.maximum(lanes.load(state.rows, (block, FIRST, 0)), distance)
+    second = lanes.maximum(lanes.load(state.rows, (block, SECOND, 0)), farther)
+    return farther - distance, second - farther
 
 
 @helper
