@@ -96,7 +96,11 @@ class Workers:
         if self._display is None:
             yield from steps
             return
-        task = self._display.add_task(label, total=None)
+        bars = (bar.id for bar in self._display.tasks if bar.description == label)
+        task = next(bars, None)
+        if task is None:
+            task = self._display.add_task(label, total=None)
+        self._display.reset(task)
         try:
             yield from self._display.track(steps, task_id=task)
         finally:

@@ -59,7 +59,11 @@ def test_the_tolerance_can_be_set(runs):
         ({"feasible": [True]}, "each of the 5 rows"),
         ({"constraints": "solver"}, "row 0, column 'solver' holds 'a'"),
         ({"where": "f1"}, "one comparison"),
-        ({"where": "1<f1<3"}, "no column|one comparison"),
+        ({"where": "f1<3 and f2<3"}, "one comparison"),
+        ({"where": np.ones(5, bool)}, "give a mask to feasible"),
+        ({"constraints": "ok"}, "'ok' holds True and False"),
+        ({"constraints": np.zeros(4)}, "has 4 rows"),
+        ({"indicator": "hypervolume", "ref": [0, 0]}, "no candidate is better than ref"),
         ({"where": "f1<=cheap"}, "'cheap' .* is not a number"),
         ({"where": "f1>9"}, "none of the 5 rows is left.*5 outside f1>9"),
         ({"include": [5]}, "positions from 0 to 4"),
@@ -195,3 +199,50 @@ def test_the_curve_on_few_and_on_many_rows():
     curve = paretoid.indicator_curve(points, 20)
     assert (np.diff(curve) < 0).all()
     assert 1 < curve[-1] / paretoid.select(points, 20).igd < 1.12
+
+
+def test_a_series_for_each_row_goes_by_its_labels(runs):
+    backwards = runs[::-1]
+    picks = paretoid.select(backwards, 9, objectives="f?", feasible=runs["ok"], by=runs["solver"])
+    assert picks.rows.index.tolist() == [4, 3, 2, 1]
+    assert picks.groups == picks.rows["solver"].tolist()
+    picks = paretoid.select(backwards, 9, objectives="f?", constraints=runs["g"])
+    assert picks.rows.index.tolist() == [2, 1]
+    with pytest.raises(ValueError, match="different row labels"):
+        paretoid.select(runs.rename(index=str), 1, objectives="f?", feasible=runs["ok"])
+
+
+def test_constraints_may_be_an_array(runs):
+    amounts = np.c_[runs["g"], -runs["f1"]]
+    assert paretoid.select(runs, 2, objectives="f?", constraints=amounts).indices.tolist() == [1, 2]
+
+
+def test_groups_may_span_columns_and_keep_their_type(runs):
+    runs["day"] = pd.to_datetime(["2024-03-01"] * 2 + ["2024-03-02"] * 3).as_unit("ns")
+    picks = paretoid.select(runs, 1, objectives="f?", by=["solver", "day"])
+    assert [(name, day.day) for name, day in picks.groups] == [("a", 1), ("a", 2), ("b", 2)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "bound", "kept"),
+    [
+        (pd.array([True, False, None], "boolean"), "x==true", [0]),
+        (pd.array([True, False, None], "boolean"), "x!=False", [0, 2]),
+        (np.float32([0.1, 0.2, 0.3]), "x<=0.2", [0, 1]),
+        (pd.to_datetime(["2024-02-01", "2024-03-01", "2024-04-01"]), "x>=2024-03-01", [1, 2]),
+        (["7", "8", "a"], "x==7", [0]),
+    ],
+)
+def test_a_bound_is_read_in_its_columns_terms(cells, bound, kept):
+    table = pd.DataFrame({"f": [1, 2, 3], "x": cells})
+    assert select(table, 3, objectives="f", where=bound).indices.tolist() == kept
+
+
+def test_a_dominated_included_row_moves_neither_scale_nor_reference():
+    picks = paretoid.select([[0, 1], [1, 0], [0.5, 15]], 2, include=[2])
+    assert picks.ref == pytest.approx([1.1, 1.1])
+
+
+def test_best_follows_its_weights_in_any_units():
+    picks = paretoid.select([[0, 1e7], [0.5, 5e6], [1, 0]], 3, scale=None)
+    assert [picks.best(weights).indices[0] for weights in ([1, 0], [1, 1e-7])] == [0, 1]

@@ -186,3 +186,65 @@ def test_a_far_tail_neither_flattens_its_objective_nor_draws_the_picks(sign):
     assert np.count_nonzero(picks.indices < 250) >= 4  # only the second objective varies much here
     assert "Compressed the far tail of column 1" in picks.summary()
     assert "tail" not in paretoid.select(points, 10, scale="range").summary()
+
+
+def test_a_series_or_mapping_goes_by_its_labels():
+    table = pd.DataFrame(front(50, 2), columns=["cost", "mass"])
+    picks = paretoid.select(table, 3, objectives="all", ref=pd.Series({"mass": 10, "cost": 2}))
+    assert picks.ref.tolist() == [2, 10]
+    assert picks.best(pd.Series({"mass": 1, "cost": 0})).indices == table["mass"].argmin()
+    flags = {"mass": True, "cost": False}
+    for maximise in flags, pd.Series(flags):
+        assert paretoid.select(table, 1, objectives="all", maximise=maximise).maximise == [
+            False,
+            True,
+        ]
+    with pytest.raises(ValueError, match="not a mapping"):
+        paretoid.select(table, 1, objectives={"cost": "min", "mass": "max"})
+    with pytest.raises(ValueError, match="True or False"):
+        paretoid.select(table, 1, objectives="all", maximise={"cost": "min", "mass": "max"})
+
+
+@pytest.mark.parametrize("maximise", [[1, 0], [1, -1], [0, 1]])
+def test_numbers_that_may_be_flags_are_refused(maximise):
+    with pytest.raises(ValueError, match="flags or positions"):
+        paretoid.select(front(9, 2), 2, maximise=maximise)
+
+
+def test_numbers_that_name_columns_are_no_positions():
+    table = pd.DataFrame(front(9, 3), columns=[1, 2, 3])
+    picks = paretoid.select(table, 2, objectives=[1, 3], maximise=[1])
+    assert (picks.objectives, picks.maximise) == (["1", "3"], [True, False])
+
+
+def test_columns_of_a_multiindex():
+    names = pd.MultiIndex.from_tuples([("f", "a"), ("f", "b"), ("size", "")])
+    table = pd.DataFrame([[0, 0, 1], [1, 2, 5], [2, 3, 5]], columns=names)
+    for objectives in "f", [("f", "a"), ("f", "b")]:
+        picks = paretoid.select(
+            table, 3, objectives=objectives, maximise=("f", "b"), where="size>1"
+        )
+        assert picks.indices.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("scale", ["auto", None])
+def test_a_result_does_not_change_with_the_callers_array(scale):
+    points = front(60, 2)
+    expected, picks = (paretoid.select(data, 3, scale=scale) for data in (points.copy(), points))
+    points[:] = 0
+    assert (picks.hypervolume, picks.igd_plus) == (expected.hypervolume, expected.igd_plus)
+    assert picks.best().indices == expected.best().indices
+
+
+@pytest.mark.parametrize("rows", [15, 300])
+@pytest.mark.parametrize("penalty", [1e30, np.finfo(float).max])
+def test_one_penalty_row_leaves_the_compromise_alone(rows, penalty):
+    x = np.linspace(0, 1, rows)
+    points = np.vstack([np.c_[x, 1 - x], [-1e-3, penalty]])
+    assert paretoid.select(points, 3).best().rows[0] == pytest.approx([0.51, 0.49], abs=0.015)
+    assert "A far tail flattens column 1" in paretoid.select(points, max_error=0.1).summary()
+
+
+def test_raw_units_that_float64_cannot_span_are_refused():
+    with pytest.raises(ValueError, match="dwarf the rest"):
+        select(np.vstack([front(50, 2), [-1, 1e300]]), 5)

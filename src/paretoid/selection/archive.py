@@ -54,6 +54,14 @@ class Archive(NamedTuple):
         result: Floats = worst + signs * room
         return result
 
+    def check_reference(self) -> None:
+        """Refuse a reference point that leaves every candidate without volume."""
+        ref = self.scaled_ref()
+        if not any((pool.points < ref).all(axis=1).any() for pool in self.pools):
+            raise ValueError(
+                f"no candidate is better than ref={self.reference().tolist()} in every objective"
+            )
+
     def scaled_ref(self) -> Floats:
         """Return the reference point among the points of a linear scale."""
         return (self.reference() - self.scale.origin) / self.scale.unit
@@ -71,7 +79,7 @@ def read_archive(
     ref: PerObjective | None = None,
     include: ArrayLike | None = None,
     feasible: ArrayLike | str | int | None = None,
-    constraints: Columns | None = None,
+    constraints: Columns | ArrayLike | None = None,
     tolerance: float = TOLERANCE,
     where: str | Iterable[str] | None = None,
     by: ArrayLike | str | int | None = None,
@@ -82,24 +90,27 @@ def read_archive(
     if not len(rows):
         reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
         raise ValueError(f"none of the {table.count} rows is left to select from: {reasons}")
-    groups = {None: rows} if by is None else _groups(per_row(table, "by", by, others), rows)
+    groups: dict[Hashable, Ints] = {None: rows} if by is None else _groups(table, by, rows, others)
     aims = find_objectives(table, objectives, maximise, others)
-    values = table.numbers(aims.columns)
+    values = table.numbers(aims.columns, workers)
     low, high = column_range(_part(values, rows), workers)
     if np.isnan(low).any():
         raise table.refuse_cell(~np.isfinite(values[rows]), rows, aims.columns)
-    included = _included(include, table.count, rows)
+    included = _included(table, include, rows)
     point = None if ref is None else aims.numbers("ref", ref)
 
-    candidates = rows
+    front = rows
     if pareto_filter:
         minimised = values * aims.signs if any(aims.maximise) else values
-        groups = {name: _front(minimised, part, included, workers) for name, part in groups.items()}
-        candidates = np.sort(np.concatenate(list(groups.values())), kind="stable")
-        if len(candidates) < len(rows):
-            dropped["dominated or repeated"] = len(rows) - len(candidates)
-            low, high = column_range(values[candidates], workers)
-    fitted = fit_scale(scale, _part(values, candidates), low, high, aims, linear=linear)
+        fronts = [part[distinct_front(_part(minimised, part), workers)] for part in groups.values()]
+        front = np.sort(np.concatenate(fronts), kind="stable")
+        low, high = column_range(_part(values, front), workers)
+        for (name, part), kept in zip(groups.items(), fronts, strict=True):
+            groups[name] = _with_included(values, kept, included, part, workers)
+        if lost := len(rows) - sum(map(len, groups.values())):
+            dropped["dominated or repeated"] = lost
+    # A dominated row that is included for comparison moves neither the scale nor the reference.
+    fitted = fit_scale(scale, _part(values, front), low, high, aims, linear=linear)
     pools = [
         pool_of(name, members, values, fitted, included, workers, distinct=pareto_filter)
         for name, members in groups.items()
@@ -132,7 +143,9 @@ def pool_of(
             rows[included] = wanted
         if len(clash := wanted[rows[included] != wanted]):
             raise ValueError(f"include: row {clash[0]} has the same objectives as another of them")
-    return Pool(group, members, owners, rows, scale.apply(values, rows, workers), weights, included)
+    as_given = len(rows) == len(values) and not len(included) and scale.is_identity()
+    points = values if as_given else scale.apply(values, rows, workers)
+    return Pool(group, members, owners, rows, points, weights, included)
 
 
 def _part(values: Floats, rows: Ints) -> Floats:
@@ -140,21 +153,26 @@ def _part(values: Floats, rows: Ints) -> Floats:
     return values if len(rows) == len(values) else values.take(rows, axis=0)
 
 
-def _groups(names: ArrayLike, rows: Ints) -> dict[Hashable, Ints]:
+def _groups(table: Table, by: Any, rows: Ints, columns: list[int]) -> dict[Hashable, Ints]:
     """Split `rows` by name, in order of appearance. Rows without a name form a group too."""
     import pandas as pd
 
-    codes, found = pd.factorize(np.asarray(names)[rows], use_na_sentinel=False)
+    is_several = isinstance(by, list) and 0 < len(by) != table.count and isinstance(by[0], str)
+    keys = [
+        pd.Index(per_row(table, "by", key, columns)[rows]) for key in (by if is_several else [by])
+    ]
+    names = keys[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(keys)
+    codes, found = names.factorize(use_na_sentinel=False)
     parts = np.split(rows[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum()[:-1])
     return dict(zip(found.tolist(), parts, strict=True))
 
 
-def _included(include: ArrayLike | None, count: int, eligible: Ints) -> Ints:
+def _included(table: Table, include: ArrayLike | None, eligible: Ints) -> Ints:
     if include is None or not np.size(include):
         return eligible[:0]
-    rows = np.atleast_1d(include)
+    rows, count = np.atleast_1d(include), table.count
     if rows.dtype == bool and rows.shape == (count,):
-        rows = np.flatnonzero(rows)
+        rows = np.flatnonzero(table.aligned("include", include))
     if rows.dtype.kind not in "iu" or rows.ndim > 1 or ((rows < 0) | (rows >= count)).any():
         raise ValueError(f"include needs row positions from 0 to {count - 1}, got {include!r}")
     if len(barred := rows[~np.isin(rows, eligible)]):
@@ -162,11 +180,12 @@ def _included(include: ArrayLike | None, count: int, eligible: Ints) -> Ints:
     return np.unique(rows).astype(np.int64)
 
 
-def _front(minimised: Floats, rows: Ints, included: Ints, workers: Workers) -> Ints:
-    """Return the distinct non-dominated rows, and the included ones whatever they are."""
-    front = rows[distinct_front(_part(minimised, rows), workers)]
+def _with_included(
+    values: Floats, front: Ints, included: Ints, group: Ints, workers: Workers
+) -> Ints:
+    """Add a group's included rows to its front, in place of any that they repeat."""
     if not len(included):
         return front
-    wanted = included[np.isin(included, rows)]
-    firsts, _ = repeats(minimised[np.concatenate([wanted, front])], workers)
+    wanted = included[np.isin(included, group)]
+    firsts, _ = repeats(values[np.concatenate([wanted, front])], workers)
     return np.union1d(wanted, front[firsts[firsts >= len(wanted)] - len(wanted)])

@@ -16,6 +16,8 @@ from paretoid.selection.problem import Problem
 from paretoid.selection.sampling import importance, sample
 from paretoid.workers import Workers
 
+_OPTIONS = {"objectives", "maximise", "scale", "pareto_filter", "ref", "by"}
+_OPTIONS |= {"feasible", "constraints", "tolerance", "where"}
 _MIN_SAMPLE = 4000
 _SAMPLE_PER_PICK = 20
 
@@ -31,8 +33,8 @@ def indicator_curve(
 ) -> Floats:
     """Return the indicator for k = 1 to `max_k`, at position k − 1, from one greedy run.
 
-    The values are those of real picks, measured on all candidates, so `select` does as well or a
-    few per cent better. On a large archive, IGD and IGD+ make those picks from a sample.
+    The values are those of real picks, measured on all candidates, and `select` mostly does a few
+    per cent better. On a large archive, IGD and IGD+ make those picks from a sample.
 
     Args:
         data: As for `select`.
@@ -45,10 +47,12 @@ def indicator_curve(
     """
     max_k, rng = whole_number("max_k", max_k), generator(random_state)
     plan = Plan("greedy", one_of("indicator", indicator, INDICATORS))
-    if "include" in options:
-        raise ValueError("indicator_curve cannot honour include")
+    if others := options.keys() - _OPTIONS:
+        raise ValueError(f"indicator_curve cannot honour {', '.join(sorted(others))}")
     with Workers(n_jobs) as workers:
         archive = read_archive(data, workers, linear=indicator == "hypervolume", **options)
+        if indicator == "hypervolume":
+            archive.check_reference()
         orders = [_greedy_order(archive, pool, max_k, plan, rng, workers) for pool in archive.pools]
         if indicator == "hypervolume":
             return _hypervolumes(archive, orders, max_k)

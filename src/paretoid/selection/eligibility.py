@@ -1,7 +1,5 @@
 """Which rows may be picked at all: feasibility, constraints and bounds."""
 
-import operator
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,20 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from paretoid.arrays import Bools, Ints
-from paretoid.selection.table import CellError, Columns, Table, number
+from paretoid.selection.bounds import within
+from paretoid.selection.table import CellError, Columns, Table
 
 TOLERANCE = 1e-9
-
-_RELATIONS = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "=": operator.eq,
-}
-_BOUND = re.compile(rf"\s*(.+?)\s*({'|'.join(_RELATIONS)})\s*([^<>=]+?)\s*")
 
 
 class Eligible(NamedTuple):
@@ -34,7 +22,7 @@ class Eligible(NamedTuple):
 def eligible_rows(
     table: Table,
     feasible: ArrayLike | str | int | None,
-    constraints: Columns | None,
+    constraints: Columns | ArrayLike | None,
     where: str | Iterable[str] | None,
     tolerance: float = TOLERANCE,
 ) -> Eligible:
@@ -51,15 +39,11 @@ def eligible_rows(
         cells = per_row(table, "feasible", feasible, columns)
         rows = keep("infeasible", _flags(cells, table.names[columns[0]] if columns else "feasible"))
     if constraints is not None:
-        limited = table.find("constraints", constraints)
-        columns += limited
-        values = table.numbers(limited)[rows]
-        met = np.count_nonzero(values > tolerance, axis=1) == 0
-        if (unknown := np.isnan(values) & met[:, None]).any():
-            raise table.refuse_cell(unknown, rows, limited)
-        rows = keep("violating a constraint", met)
+        rows = keep("violating a constraint", _met(table, constraints, tolerance, rows, columns))
+    if not (where is None or isinstance(where, str | list | tuple)):
+        raise ValueError('where takes text such as "cost<=5", or a list; give a mask to feasible')
     for bound in [where] if isinstance(where, str) else where or ():
-        rows = keep(f"outside {bound}", _within(table, bound, rows))
+        rows = keep(f"outside {bound}", within(table, bound, rows))
     return Eligible(rows, dropped, columns)
 
 
@@ -68,7 +52,7 @@ def per_row(table: Table, option: str, given: Any, columns: list[int]) -> NDArra
     if isinstance(given, str | int | np.integer):
         columns.append(table.find_one(option, given))  # type: ignore[arg-type]
         return table.cells(columns[-1])
-    values = np.asarray(given)
+    values = np.asarray(table.aligned(option, given))
     if values.shape != (table.count,):
         raise ValueError(
             f"{option} needs a column or a value for each of the {table.count} rows, "
@@ -94,21 +78,23 @@ def _flags(cells: NDArray[Any], name: Any) -> Bools:
     return result
 
 
-def _within(table: Table, bound: str, rows: Ints) -> Bools:
-    parts = _BOUND.fullmatch(bound) if isinstance(bound, str) else None
-    if parts is None:
-        raise ValueError(f'where takes one comparison at a time, such as "cost<=5", got {bound!r}')
-    name, symbol, text = parts.groups()
-    column, relation = table.find_one("where", name), _RELATIONS[symbol]
-    cells, values, limit = table.cells(column)[rows], table.numbers([column])[rows], number(text)
-    unknown, is_order = np.isnan(values), symbol[0] in "<>"
-    is_text = cells.dtype.kind not in "iuf" and (np.isnan(limit) or unknown.any())
-    if is_text and not is_order:
-        words = np.char.lower(cells.astype(str)) if cells.dtype == bool else cells.astype(str)
-        wanted = text.lower() if cells.dtype == bool else text.strip("'\"")
-        return np.asarray(relation(words, wanted))
-    if np.isnan(limit):
-        raise ValueError(f"where: {text!r} in {bound!r} is not a number")
-    if unknown.any():
-        raise table.refuse_cell(unknown, rows, [column])
-    return np.asarray(relation(values[:, 0], limit))
+def _met(table: Table, constraints: Any, tolerance: float, rows: Ints, columns: list[int]) -> Bools:
+    """Tell which of `rows` meet constraints that are columns, which join `columns`, or amounts."""
+    is_array = getattr(constraints, "ndim", 0) > 0
+    if is_array and (constraints.ndim == 2 or np.asarray(constraints).dtype.kind == "f"):
+        amounts = Table(table.aligned("constraints", constraints))
+        if amounts.count != table.count:
+            raise ValueError(f"constraints has {amounts.count} rows, and the data {table.count}")
+        table, limited = amounts, list(range(len(amounts.names)))
+    else:
+        limited = table.find("constraints", constraints)
+        columns += limited
+    for column in limited:
+        if table.cells(column).dtype == bool:
+            name = table.names[column]
+            raise ValueError(f"constraints: column {name!r} holds True and False; use feasible")
+    values = table.numbers(limited)[rows]
+    met: Bools = np.count_nonzero(values > tolerance, axis=1) == 0
+    if (unknown := np.isnan(values) & met[:, None]).any():
+        raise table.refuse_cell(unknown, rows, limited)
+    return met

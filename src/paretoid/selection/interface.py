@@ -35,7 +35,7 @@ def select(
     include: ArrayLike | None = None,
     keep_extremes: bool = False,
     feasible: ArrayLike | str | int | None = None,
-    constraints: Columns | None = None,
+    constraints: Columns | ArrayLike | None = None,
     tolerance: float = TOLERANCE,
     where: str | Iterable[str] | None = None,
     by: ArrayLike | str | int | None = None,
@@ -71,10 +71,10 @@ def select(
         include: Positions of rows that must be picked, even if dominated. They count towards k.
         keep_extremes: Whether to pick the best row of each objective. They count towards k.
         feasible: A boolean mask or column. Other rows are dropped before dominance is checked.
-        constraints: Columns whose values must be at most `tolerance`.
+        constraints: Columns, or an array of floats, whose values must be at most `tolerance`.
         tolerance: How far above 0 a constraint may be.
         where: Comparisons of a column with a value, such as `"cost<=5"`, that must all hold.
-        by: A column, or a value for each row: k picks for each group, on one shared scale.
+        by: Columns, or a value for each row: k picks for each group, on one shared scale.
         random_state: The same seed gives the same picks, on any number of threads.
         n_jobs: How many threads to use; all usable cores by default.
         progress: Whether to show progress on standard error.
@@ -117,6 +117,8 @@ def select(
             return cast(Selection, found)
         linear = indicator == "hypervolume" or max_error is not None
         archive = read_archive(data, workers, linear=linear, **options)
+        if indicator == "hypervolume":
+            archive.check_reference()
         picked = [
             pick(archive, pool, k, plan, keep_extremes, rng, workers) for pool in archive.pools
         ]

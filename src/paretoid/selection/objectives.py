@@ -8,7 +8,7 @@ import numpy as np
 from paretoid.arrays import Floats
 from paretoid.selection.table import Columns, Table
 
-Directions: TypeAlias = bool | Sequence[bool] | Columns
+Directions: TypeAlias = bool | Sequence[bool] | Mapping[Any, bool] | Columns
 PerObjective: TypeAlias = float | Sequence[float] | Floats | Mapping[Any, float]
 
 
@@ -26,10 +26,12 @@ class Objectives(NamedTuple):
         """Return a finite number for each objective, from one number, a sequence or a mapping."""
         wanted = f"{option} needs a finite number for each objective ({', '.join(self.names)})"
         values: Any = given
-        if isinstance(given, Mapping):
-            by_name = {str(name): value for name, value in given.items()}
+        if (by_name := _by_name(given)) is not None:
+            by_name = {str(name): value for name, value in by_name.items()}
             values = (
-                [by_name[name] for name in self.names] if set(by_name) == set(self.names) else []
+                [by_name.get(name) for name in self.names]
+                if len(by_name) == len(self.names)
+                else []
             )
         try:
             numbers = np.array(values, dtype=float)
@@ -58,22 +60,38 @@ def find_objectives(
     return Objectives(columns, names, _directions(table, columns, maximise))
 
 
-def _directions(table: Table, columns: list[int], maximise: Directions) -> list[bool]:
-    if isinstance(maximise, bool | np.bool_):
+def _by_name(given: Any) -> dict[Any, Any] | None:
+    """Return a mapping, or a pandas Series with labels of its own, as a dictionary."""
+    if not hasattr(given, "items"):
+        return None
+    items = dict(given.items())
+    return items if isinstance(given, Mapping) or list(items) != list(range(len(items))) else None
+
+
+def _is_flag(value: object) -> bool:
+    return isinstance(value, bool | np.bool_)
+
+
+def _directions(table: Table, columns: list[int], maximise: Any) -> list[bool]:
+    if maximise is None or _is_flag(maximise):
         return [bool(maximise)] * len(columns)
-    several = isinstance(maximise, Iterable) and not isinstance(maximise, str)
-    keys: list[Any] = list(maximise) if several else [maximise]  # type: ignore[arg-type]
-    if keys and all(isinstance(key, bool | np.bool_) for key in keys):
+    if (flags := _by_name(maximise)) is not None:
+        if not all(map(_is_flag, flags.values())):
+            raise ValueError(f"maximise must map each name to True or False, got {flags}")
+        table.find("maximise", list(flags))
+        keys = [key for key, upwards in flags.items() if upwards]
+    elif isinstance(maximise, str) or not isinstance(maximise, Iterable) or table.has(maximise):
+        keys = [maximise]
+    elif (keys := list(maximise)) and all(map(_is_flag, keys)):
         if len(keys) != len(columns):
             raise ValueError(f"maximise has {len(keys)} flags for {len(columns)} objectives")
         return [bool(key) for key in keys]
+    elif len(keys) == len(columns) > 1 and all(key in (-1, 0, 1) for key in keys):
+        raise ValueError(f"maximise={keys} may be flags or positions; use True and False, or names")
     upwards = set()
     for key in keys:
-        found = set(table.find("maximise", key)) & set(columns)
+        found = set(table.find("maximise", [key])) & set(columns)
         if not found:
             raise ValueError(f"maximise: column {key!r} is not among the objectives")
         upwards |= found
-    numbers = [key for key in keys if not isinstance(key, str)]
-    if len(numbers) > len(set(numbers)):
-        raise ValueError(f"maximise repeats a position in {keys}; for flags, use True and False")
     return [column in upwards for column in columns]

@@ -21,8 +21,6 @@ from paretoid.workers import Workers
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_AUGMENTATION = 1e-6
-
 
 class Selection:
     """The picks, and the candidates that each stands for.
@@ -132,9 +130,10 @@ class Selection:
         with Workers(self._threads) as workers:
             pool = pool_of(None, members, self.values, self._archive.scale, members[:0], workers)
             gaps = pool.points - pool.points.min(axis=0)
-            # The small sum settles ties in favour of a row that no other dominates.
-            scores = (gaps * weights / weights.max()).max(axis=1) + _AUGMENTATION * gaps.sum(axis=1)
-            picked = labelled(pool, Choice(scores.argmin(keepdims=True)), False, workers)
+            worst = (gaps * weights).max(axis=1)
+            # Among equals, the least sum is a row that no other dominates.
+            totals = np.where(worst == worst.min(), gaps.sum(axis=1), np.inf)
+            picked = labelled(pool, Choice(np.array([totals.argmin()])), False, workers)
         return self._narrowed(picked, self._archive, Plan("achievement scalarising"))
 
     def zoom(self, i: int, k: int) -> "Selection":

@@ -37,6 +37,8 @@ def describe(picks: "Selection", archive: Archive, plan: Plan) -> str:
     for at in archive.scale.tails:
         start = archive.scale.origin[at] + archive.scale.unit[at]
         lines.append(f"Compressed the far tail of {names[at]}, beyond {start:.4g}")
+    for at in archive.scale.kept_tails:
+        lines.append(f"A far tail flattens {names[at]} on this linear scale; where can bound it.")
     lines.append(f"Method: {_method(plan)}")
     quality = f"IGD {picks.igd:.4g}; farthest candidate {picks.radii.max():.4g} from its pick"
     if plan.indicator == "igd+":

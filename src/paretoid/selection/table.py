@@ -2,19 +2,21 @@
 
 import math
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
+from paretoid.workers import Workers
 
 Columns: TypeAlias = str | int | Iterable[str | int]
 
 _MAX_LISTED = 40
+_ROWS_PER_TASK = 65_536
 
 
 class CellError(ValueError):
@@ -53,7 +55,10 @@ class Table:
 
     def find(self, option: str, wanted: Columns) -> list[int]:
         """Return the positions of the columns that names, patterns or positions stand for."""
-        keys = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+        if isinstance(wanted, Mapping):
+            raise ValueError(f"{option} takes a list of columns, not a mapping")
+        is_one = not isinstance(wanted, Iterable) or isinstance(wanted, str) or self.has(wanted)
+        keys: Any = [wanted] if is_one else wanted
         return list(dict.fromkeys(at for key in keys for at in self._matches(option, key)))
 
     def find_one(self, option: str, wanted: str | int) -> int:
@@ -63,11 +68,32 @@ class Table:
             raise ValueError(f"{option} takes one column, but {wanted!r} matches {len(found)}")
         return found[0]
 
+    def has(self, key: Any) -> TypeGuard[Hashable]:
+        """Tell whether `key` is the tuple that names a column of a MultiIndex."""
+        return isinstance(key, tuple) and any(isinstance(n, tuple) and n == key for n in self.names)
+
+    def aligned(self, option: str, given: Any) -> Any:
+        """Put values for each row in this table's order, if pandas labels both."""
+        if not (_is_pandas(given) and _is_pandas(self.data)) or given.index.equals(self.data.index):
+            return given
+        if not (given.index.is_unique and self.data.index.isin(given.index).all()):
+            raise ValueError(f"{option} and the data have different row labels; pass a plain array")
+        return given.loc[self.data.index]
+
     def _matches(self, option: str, key: object) -> list[int]:
         width = len(self.names)
-        if isinstance(key, Integral) and not isinstance(key, bool) and -width <= int(key) < width:
-            return [int(key) % width]
+        if isinstance(key, Integral) and not isinstance(key, bool):
+            if self.is_named and any(isinstance(name, Integral) for name in self.names):
+                key = str(key)  # where numbers are names, none is a position
+            elif -width <= int(key) < width:
+                return [int(key) % width]
+        if self.has(key):
+            return [self.names.index(key)]
         if isinstance(key, str):
+            # The top level of a MultiIndex stands for all the columns below it.
+            tops = [at for at, name in enumerate(self.names) if _top_level(name) == key]
+            if tops:
+                return tops
             names = [str(name) for name in self.names]
             for spell in str, str.casefold:
                 found = [at for at, name in enumerate(names) if spell(name) == spell(key)]
@@ -88,16 +114,17 @@ class Table:
             return np.asarray(self.data.iloc[:, column])
         return np.asarray(self.data[self.names[column]])
 
-    def numbers(self, columns: list[int]) -> Floats:
-        """Return columns as C-ordered float64, with NaN for whatever is no number.
-
-        An array that is all that already is returned itself, so nobody may write to the result.
-        """
-        array = self._array
+    def numbers(self, columns: list[int], workers: Workers | None = None) -> Floats:
+        """Return a copy of columns as C-ordered float64, with NaN for whatever is no number."""
+        array, result = self._array, np.empty((self.count, len(columns)))
         if array is not None and array.dtype.kind in "biuf":
-            whole = columns == list(range(array.shape[1]))
-            return np.require(array if whole else array[:, columns], np.float64, ["C", "A", "W"])
-        result = np.empty((self.count, len(columns)))
+            wanted = slice(None) if columns == list(range(array.shape[1])) else columns
+
+            def copy(start: int, stop: int) -> None:
+                result[start:stop] = array[start:stop, wanted]
+
+            (workers or Workers(1)).run(copy, total=self.count, chunk=_ROWS_PER_TASK)
+            return result
         for at, column in enumerate(columns):
             cells = self.cells(column)
             result[:, at] = cells if cells.dtype.kind in "biuf" else list(map(number, cells))
@@ -112,6 +139,8 @@ class Table:
             problem = "is NaN or empty" if math.isnan(cell) else f"is {cell}"
         elif cell is None or str(cell).strip() in ("", "<NA>"):
             problem = "is NaN or empty"
+        elif isinstance(cell, np.datetime64 | np.timedelta64):
+            problem = f"holds the time {cell} (convert it to seconds, say)"
         else:
             problem = f"holds {str(cell)!r}"
         return CellError(row, self.names[column], f"{problem}, where a finite number is needed")
@@ -126,6 +155,10 @@ class Table:
         if hasattr(data, "column_names"):
             return data.take(rows)
         return data[rows] if hasattr(data, "shape") else np.asarray(data)[rows]
+
+
+def _top_level(name: Hashable) -> Hashable:
+    return name[0] if isinstance(name, tuple) and name else None
 
 
 def _is_pandas(data: object) -> bool:
@@ -149,6 +182,8 @@ def _as_array(data: Any) -> NDArray[Any]:
         array = np.asarray(data)
     except ValueError:
         raise ValueError("the rows of the data differ in length") from None
+    if isinstance(data, Mapping) or (array.size and isinstance(array.flat[0], Mapping)):
+        raise ValueError("the data holds dictionaries; make a table of it with pandas.DataFrame")
     if array.ndim not in (1, 2):
         got = f"shape {array.shape}" if array.ndim else f"a {type(data).__name__}"
         raise ValueError(f"the data must be an array or data frame of rows and columns, got {got}")
