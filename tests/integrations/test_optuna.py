@@ -13,6 +13,7 @@ def objective(trial):
         raise optuna.TrialPruned
     if trial.number % 11 == 0:
         raise ZeroDivisionError
+    trial.set_user_attr("odd", trial.number % 2)
     trial.set_constraint("floor", 0.3 - x)
     return x, math.sqrt(x) - 0.1 * y
 
@@ -38,8 +39,16 @@ def test_trials_match_a_plain_selection_from_the_best(study):
 
 
 def test_rows_carry_numbers_and_parameters(study):
-    picks = select_from_study(study, 3, where="params_x<=0.7")
-    assert list(picks.rows) == ["number", "values_0", "values_1", "params_x", "params_y"]
+    picks = select_from_study(study, 3, where=["params_x<=0.7", "user_attrs_odd==1"])
+    assert list(picks.rows)[4:] == [
+        "values_0",
+        "values_1",
+        "params_x",
+        "params_y",
+        "user_attrs_odd",
+    ]
+    assert picks.dropped["outside state==COMPLETE"] == 22 + 12 + 1  # pruned, failed, running
+    assert picks.rows["user_attrs_odd"].all()
     assert picks.rows["number"].tolist() == picks.indices.tolist()
     assert picks.rows["params_x"].between(0.3, 0.7).all()
 
@@ -50,6 +59,7 @@ def test_constraints_saved_by_a_sampler_and_infinite_values():
         attributes = {"constraints": limits}
         study.add_trial(optuna.trial.create_trial(values=values, system_attrs=attributes))
     assert [trial.number for trial in select_trials(study, 3)] == [1]
+    assert [trial.number for trial in select_trials(study, 3, tolerance=1e-9)] == [0]
 
 
 @pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
@@ -61,7 +71,7 @@ def test_one_named_objective():
 
 
 def test_mistakes_are_named(study):
-    with pytest.raises(ValueError, match="none of the study's 0 trials"):
+    with pytest.raises(ValueError, match="has no trials"):
         select_trials(optuna.create_study(), 2)
     with pytest.raises(ValueError, match="maximise comes from the study"):
         select_trials(study, 2, maximise=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.core.callback import CallbackCollection
 from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.population import Population
@@ -62,6 +63,13 @@ def test_nsga2_runs_a_constrained_problem_repeatably(options):
     np.testing.assert_array_equal(result.F, run().F)
 
 
+def test_nsga3_takes_the_survival_too():
+    directions = get_reference_directions("das-dennis", 3, n_partitions=4)
+    algorithm = NSGA3(directions, survival=RepresentativeSurvival())
+    result = minimize(get_problem("dtlz2"), algorithm, ("n_gen", 5), seed=1)
+    np.testing.assert_array_equal(result.F, moocore.filter_dominated(result.pop.get("F")))
+
+
 def test_truncation_spreads_an_archive():
     archive = MultiObjectiveArchive(
         max_size=10, truncate_size=5, truncation=RepresentativeTruncation()
@@ -73,6 +81,8 @@ def test_truncation_spreads_an_archive():
 def test_an_option_that_makes_no_sense_is_refused():
     with pytest.raises(ValueError, match="maximise is not among"):
         RepresentativeSurvival(maximise=True)
+    with pytest.raises(ValueError, match="'ward' cannot honour include or keep_extremes"):
+        RepresentativeSurvival(method="ward")
 
 
 def logged(name):

@@ -42,11 +42,13 @@ def front(name: str, n_objectives: int, n_rows: int, *, random_state: Seed = 0) 
 
 
 def even_front(name: str, n_objectives: int, n_points: int) -> Floats:
-    """Return about `n_points` evenly spread points of a test problem's front.
+    """Return evenly spread points of a test problem's front, aiming at `n_points`.
 
     Five fronts map the largest simplex lattice that fits in `n_points`, and WFG2 then drops its
     dominated points. DTLZ7 maps the smallest grid that holds `n_points`, or a fixed sample of that
-    grid where it has over a million points and twice as many as were asked for.
+    grid where it has over a million points and twice as many as were asked for. With many
+    objectives the sizes lie far apart: DTLZ7 with 10 has 512 points, or else 19,683. `front` gives
+    an exact number.
     """
     shape = _SHAPES[one_of("name", name.lower() if isinstance(name, str) else name, FRONTS)]
     width = whole_number("n_objectives", n_objectives, least=2)

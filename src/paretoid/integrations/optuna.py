@@ -1,8 +1,8 @@
 """Representative trials of an Optuna study."""
 
+import math
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from paretoid.extras import require
@@ -24,12 +24,13 @@ def select_from_study(study: Study, k: int | None = None, **options: Any) -> Sel
     """Select among the complete, feasible trials whose values are finite.
 
     The input has a row for every trial, so positions are trial numbers. Its columns are `number`,
-    `values_0` or `values_<metric name>` and so on, and `params_<name>`.
+    `state`, `finite`, `violation` (the largest constraint), `values_0` or `values_<metric name>`
+    and so on, `params_<name>` and `user_attrs_<name>`.
 
     Args:
         study: It supplies the objectives, their directions and the constraints.
         k: How many trials to pick.
-        **options: Any others of `paretoid.select`.
+        **options: Any others of `paretoid.select`. As in Optuna, `tolerance` is 0 by default.
     """
     return _select(study, study.get_trials(deepcopy=False), k, options)
 
@@ -37,22 +38,34 @@ def select_from_study(study: Study, k: int | None = None, **options: Any) -> Sel
 def _select(
     study: Study, trials: list[FrozenTrial], k: int | None, options: dict[str, Any]
 ) -> Selection:
-    if taken := sorted({"objectives", "maximise", "feasible"} & set(options)):
+    if taken := sorted({"objectives", "maximise", "constraints"} & set(options)):
         raise ValueError(f"{taken[0]} comes from the study, and cannot be given")
-    width = len(study.directions)
-    values = np.full((len(trials), width), np.nan)
-    for row, trial in zip(values, trials, strict=True):
-        if trial.state == TrialState.COMPLETE and all(c <= 0 for c in trial.constraints.values()):
-            row[:] = trial.values
-    usable = np.isfinite(values).all(axis=1)
-    if not usable.any():
-        raise ValueError(
-            f"none of the study's {len(trials)} trials is complete, feasible and finite"
-        )
+    if not trials:
+        raise ValueError("the study has no trials")
+    names = [f"values_{name}" for name in study.metric_names or range(len(study.directions))]
+    table = pd.DataFrame([_row(trial, names) for trial in trials])
+    where = options.pop("where", None) or []
+    return select(
+        table,
+        k,
+        objectives=names,
+        maximise=[direction == StudyDirection.MAXIMIZE for direction in study.directions],
+        constraints="violation",
+        where=["state==COMPLETE", "finite==True", *([where] if isinstance(where, str) else where)],
+        **{"tolerance": 0, **options},
+    )
 
-    names = [f"values_{name}" for name in study.metric_names or range(width)]
-    table = pd.DataFrame(values, columns=names)
-    table.insert(0, "number", [trial.number for trial in trials])
-    table = table.join(pd.DataFrame([trial.params for trial in trials]).add_prefix("params_"))
-    maximise = [direction == StudyDirection.MAXIMIZE for direction in study.directions]
-    return select(table, k, objectives=names, maximise=maximise, feasible=usable, **options)
+
+def _row(trial: FrozenTrial, names: list[str]) -> dict[str, Any]:
+    is_complete = trial.state == TrialState.COMPLETE
+    values = trial.values if is_complete else [math.nan] * len(names)
+    limits = [math.inf if math.isnan(limit) else limit for limit in trial.constraints.values()]
+    return {
+        "number": trial.number,
+        "state": trial.state.name,
+        "finite": all(map(math.isfinite, values)),
+        "violation": max(limits, default=0.0) if is_complete else 0.0,
+        **dict(zip(names, values, strict=True)),
+        **{f"params_{name}": value for name, value in trial.params.items()},
+        **{f"user_attrs_{name}": value for name, value in trial.user_attrs.items()},
+    }

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from paretoid.arrays import Floats, Ints
+from paretoid.checks import flag
 from paretoid.extras import require
 from paretoid.geometry.dominance import distinct_front
 from paretoid.selection import Selection, select
+from paretoid.selection.methods import Plan
 from paretoid.workers import Workers
 
 require("pymoo", "pymoo")
@@ -40,6 +42,8 @@ class RepresentativeTruncation(Truncation):  # type: ignore[misc]
     def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
         if unknown := sorted(set(options) - set(_THINNING_OPTIONS)):
             raise ValueError(f"{unknown[0]} is not among {', '.join(_THINNING_OPTIONS)}")
+        plan = Plan(**{name: options[name] for name in Plan._fields if name in options})
+        plan.check(has_fixed=flag("keep_extremes", keep_extremes))
         self.keep_extremes, self.options = keep_extremes, options
 
     def __call__(self, sols: Any, k: int, random_state: Any = 0) -> Any:
@@ -73,6 +77,7 @@ class RepresentativeSurvival(Survival):  # type: ignore[misc]
     def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
         super().__init__(filter_infeasible=True)
         self.truncation = RepresentativeTruncation(keep_extremes=keep_extremes, **options)
+        self.opt: Any = []  # the last first rank, which NSGA-III reports as its result
 
     def _do(
         self, problem: Any, pop: Any, *_: Any, n_survive: int, random_state: Any = 0, **__: Any
@@ -87,6 +92,8 @@ class RepresentativeSurvival(Survival):  # type: ignore[misc]
             crowding[finite] = get_crowding_function("cd").do(values[kept[finite]])
             pop[kept].set("rank", rank, "crowding", crowding)
             survivors.extend(kept)
+            if rank == 0:
+                self.opt = pop[kept]
         return pop[survivors]
 
 
