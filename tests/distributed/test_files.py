@@ -48,9 +48,10 @@ def test_picks_are_those_of_one_table_with_their_files_and_rows(table, capsys, k
 
 
 def test_on_a_cluster(table, capsys, cluster):
+    earlier_tasks = cluster.scheduler.n_tasks
     assert run(["select", "runs/*.parquet", *AIMS, "--scheduler", cluster.scheduler_address]) == 0
     assert_same_picks(capsys.readouterr().out, table)
-    assert any(name.startswith("survey") for name in cluster.scheduler.task_prefixes)
+    assert cluster.scheduler.n_tasks > earlier_tasks + 10
 
 
 def test_json_details_and_a_plot(table, capsys, tmp_path):

@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 
 import dask
 import dask.array as da
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
+from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 
 import paretoid
@@ -119,6 +121,25 @@ def test_large_local_fronts_with_a_small_true_one_are_exact():
     picks = paretoid.select(in_parts(*parts), 5)
     assert (picks.exact, picks.counts.sum()) == (True, 50)
     np.testing.assert_array_equal(picks.indices, paretoid.select(np.vstack(parts), 5).indices)
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_only_the_partitions_of_picks_are_read_again(cluster, on_cluster, tmp_path):
+    def read(number):
+        with (tmp_path / str(number)).open("a") as log:
+            log.write("x")
+        return sphere(9) + number
+
+    blocks = [da.from_delayed(dask.delayed(read)(number), (9, 3), float) for number in range(4)]
+    with Client(cluster) if on_cluster else nullcontext():
+        paretoid.select(da.concatenate(blocks), 2)
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == ["xx", "x", "x", "x"]
+
+
+@pytest.mark.usefixtures("small_summaries")
+def test_the_plot_counts_every_candidate():
+    axes = paretoid.select(da.from_array(sphere(9000, 2), (3000, 2)), 3).plot(Figure().gca())
+    assert "9,000 candidates" in axes.get_title("left")
 
 
 def test_champions_are_the_best_dominators():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self
+from uuid import uuid4
 
 import numpy as np
 
@@ -52,9 +53,9 @@ class Partitions:
         """Return a delayed `function(source, number, *inputs)`, with the `options` of `delayed`."""
         import dask
 
-        name = getattr(function, "func", function).__name__
-        visit = dask.delayed(partial(_visit, function), name=name, pure=False, **options)
-        return visit(self._parts[number], number, *inputs)
+        visit = dask.delayed(partial(_visit, function), pure=False, **options)
+        key = f"{getattr(function, 'func', function).__name__}-{uuid4().hex}"
+        return visit(self._parts[number], number, *inputs, dask_key_name=key)
 
     def place(self, number: int) -> tuple[str, int]:
         """Return the name of a partition or of its file, and where in that its rows start."""
@@ -83,9 +84,8 @@ def merged(merge: Callable[..., Any], results: Sequence[Any]) -> Any:
     """Return a delayed merge of `results`, in a tree whose shape only their number decides."""
     import dask
 
-    name = getattr(merge, "func", merge).__name__
+    step = dask.delayed(merge, pure=False)
     while len(results) > 1:
-        step = dask.delayed(merge, name=name, pure=False)
         results = [step(*results[at : at + _FAN_IN]) for at in range(0, len(results), _FAN_IN)]
     return results[0]
 

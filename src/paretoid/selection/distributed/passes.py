@@ -23,6 +23,8 @@ class Passes:
 
     def __init__(self, partitions: Partitions, job: Job, workers: Workers) -> None:
         self._partitions, self._job, self._workers = partitions, job, workers
+        # Dask's optimiser has nothing to cull here, and takes time quadratic in the partitions.
+        self._options = {"optimize_graph": False, "num_workers": workers.threads}
         self._marks: list[Any] = []
         self._summary: Any = None
 
@@ -38,9 +40,7 @@ class Passes:
         marks, summaries = zip(*tasks, strict=True)
         root = merged(partial(survey.merge, self._job), summaries)
         for _ in self._workers.track(range(1), "filtering the partitions"):
-            self._summary, *self._marks = dask.persist(
-                root, *marks, num_workers=self._workers.threads
-            )
+            self._summary, *self._marks = dask.persist(root, *marks, **self._options)
             summary: Summary = self._summary.compute()
         return summary
 
@@ -80,5 +80,5 @@ class Passes:
         import dask
 
         for _ in self._workers.track(range(1), label):
-            results = dask.compute(*tasks, num_workers=self._workers.threads)
+            results = dask.compute(*tasks, **self._options)
         return results

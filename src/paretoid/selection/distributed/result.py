@@ -101,4 +101,6 @@ class DistributedSelection:
         table = Table(values)
         table.is_named = archive.table.is_named
         archive = archive._replace(table=table, values=values, pools=[pool])
-        return Selection(archive, [picked], self._plan, 0, 1).plot(ax)
+        drawn = Selection(archive, [picked], self._plan, 0, 1)
+        drawn.counts = self.counts  # the title counts all the candidates
+        return drawn.plot(ax)
