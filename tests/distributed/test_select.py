@@ -167,6 +167,7 @@ def test_few_distinct_rows_in_blocks_of_unknown_length():
         ({"include": [0]}, "include"),
         ({"by": 0}, "by"),
         ({"feasible": np.ones(9, bool)}, "feasible"),
+        ({"constraints": np.zeros((9, 1))}, "constraints"),
         ({"k": None, "max_error": 0.1}, "max_error"),
     ],
 )

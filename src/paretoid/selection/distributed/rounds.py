@@ -67,6 +67,7 @@ def select_distributed(
         "include": include is not None,
         "by": by is not None,
         "a mask for feasible, in place of a column,": not isinstance(feasible, str | int | None),
+        "an array of constraints, in place of a list of columns,": hasattr(constraints, "shape"),
     }
     if k is None or any(refused.values()):
         option = next(option for option, is_given in refused.items() if is_given)
@@ -79,8 +80,6 @@ def select_distributed(
     aims = find_objectives(header, objectives, maximise, others)
     anywhere = np.zeros((1, len(aims.columns)))  # a mistake in `scale` should not wait for a pass
     fit_scale(scale, anywhere, anywhere[0], anywhere[0], aims, linear=False)
-    if not isinstance(eligibility["where"], str | None):
-        eligibility["where"] = list(eligibility["where"])
 
     most = max(_SUMMARY_ROWS, _SUMMARY_ROWS_PER_PICK * k)
     # The search gets the generator unused, so a gathered front gives the picks it would in memory.
