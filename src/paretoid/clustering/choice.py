@@ -1,7 +1,8 @@
 """Choose one of several partitions without labels.
 
-Each partition has three faults, each near 0 if the clusters are perfect under one distance. The
-least product wins, so a partition that is nearly perfect in any one way beats a compromise.
+Each partition has three faults, each near 0 if the clusters are perfect under one distance: the
+leak (diffusion), the valley over the depth (path), and the misfit (Mahalanobis). The least product
+wins, so a partition that is nearly perfect in any one way beats a compromise.
 """
 
 import math
@@ -25,7 +26,7 @@ MISFIT_FLOOR = 0.003
 
 # With k fixed, cutting off a few rows is cheap by every measure, so the product is divided by this
 # power of the effective number of clusters.
-EVENNESS = 5
+EVENNESS = 4
 
 ALIKE = 0.9  # partitions that agree on this share of their pairs are versions of one answer
 
@@ -110,7 +111,7 @@ def weigh(
 
     def on_graph(graph: Neighbourhood, labels: Ints) -> Floats:
         leak = graph.leak(labels) + LEAK_FLOOR
-        valley = graph.terrain.valleys(0.25, labels).max() + VALLEY_FLOOR
+        valley = (graph.terrain.valleys(0.25, labels).max() + VALLEY_FLOOR) ** 1.5
         return np.log([leak, valley, graph.terrain.depth(labels) + DEPTH_FLOOR])
 
     def measure(labels: Ints) -> list[Floats]:

@@ -15,6 +15,7 @@ from paretoid.geometry.powers import power
 
 MAX_ROUNDS = 40
 SETTLED = 3e-4  # EM stops at a smaller change in log-likelihood per row
+RIDGE = 1e-12  # this share more of each variance keeps rounding from making a covariance singular
 _NEGLIGIBLE = -16.0  # the log of a share too small to count in a likelihood
 _SLIGHT = 1e-4  # a share too small to count in a cluster's moments
 
@@ -94,7 +95,7 @@ class Gaussians:
         # A covariance has d²/2 entries to learn, so each leans on the pooled one as on d²/4 rows.
         own = np.zeros(k) if shared else sizes / (sizes + d * d / 4)
         covariances = scatters * (own / sizes)[:, None, None] + pooled * (1 - own)[:, None, None]
-        covariances += self.least + 1e-12 * covariances * np.eye(d)
+        covariances += self.least + RIDGE * covariances * np.eye(d)
         whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
         peaks = np.log(whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
         peaks += np.log(sizes / sizes.sum()) - d / 2 * math.log(2 * math.pi)

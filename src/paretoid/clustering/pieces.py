@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.gaussians import Moments, cluster_means
+from paretoid.clustering.gaussians import RIDGE, Moments, cluster_means
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.geometry.seeds import seeds
@@ -79,10 +79,11 @@ def merge_gaussian(start: Moments, least: Floats, fewest: int) -> Merges:
     """Merge pieces as Gaussians: always the pair that loses least likelihood."""
     sizes, means, scatters = (field.copy() for field in start)
     prior_rows = means.shape[1] + 1  # so that a piece of few rows has a volume
-    prior = 0.3 * prior_rows * (scatters.sum(axis=0) / sizes.sum() + least)
+    ridge = 1 + RIDGE * np.eye(len(least))
+    prior = 0.3 * prior_rows * (scatters.sum(axis=0) / sizes.sum() * ridge + least)
 
     def cost(sizes: Floats, scatters: Floats) -> Floats:
-        log_volumes = np.linalg.slogdet(scatters + prior).logabsdet
+        log_volumes = np.linalg.slogdet(scatters * ridge + prior).logabsdet
         log_volumes -= len(prior) * np.log(sizes + prior_rows)
         costs: Floats = sizes * (log_volumes / 2 - np.log(sizes))
         return costs

@@ -12,7 +12,7 @@ MOST_AXES = 48
 ALIKE = 1.5  # spreads within this ratio make standardising pointless
 DOMINANT = 10  # a spread this many times the median one shows that units differ
 
-_FAR = 1e100  # beyond this from the data, a new row is equally far from all of it
+_FAR = 1e3  # beyond this many spreads, coordinates grow as logarithms, so squares stay sound
 
 
 class Scaling(NamedTuple):
@@ -26,8 +26,11 @@ class Scaling(NamedTuple):
     def __call__(self, X: Floats) -> Floats:
         """Return each row's coordinates, whatever else is in the batch or in further columns."""
         with np.errstate(over="ignore"):
-            points: Floats = (X[:, : len(self.sizes)] / self.sizes - self.centre) / self.spreads
-        np.clip(points, -_FAR, _FAR, out=points)
+            offsets = (X[:, : len(self.sizes)] / self.sizes - self.centre).clip(-1e300, 1e300)
+            points: Floats = offsets / self.spreads
+        if (far := np.abs(points) > _FAR).any():
+            excess = np.log(np.minimum(np.abs(points[far]), 1e300) / _FAR)
+            points[far] = np.copysign(_FAR * (1 + excess), points[far])
         # One product for each row: a single large one would round by the row's place in it.
         return points if self.axes is None else (points[:, None] @ self.axes)[:, 0]
 
@@ -74,10 +77,11 @@ def resolution(points: Floats) -> tuple[Floats, Ints]:
 
 def _spreads(ordered: Floats) -> Floats:
     """Return the standard deviation of each sorted column, with its outer 1% drawn in."""
-    tail = ordered.shape[1] // 100
+    tail = (ordered.shape[1] + 80) // 100
     low, high = ordered[:, [tail]], ordered[:, [-1 - tail]]
     drawn_in = np.where(low < high, ordered.clip(low, high), ordered)
-    spreads: Floats = (drawn_in - low).std(axis=1)
+    spans = drawn_in[:, -1] - drawn_in[:, 0]  # the unit, so that no square vanishes
+    spreads: Floats = ((drawn_in - low) / np.where(spans, spans, 1)[:, None]).std(axis=1) * spans
     return spreads
 
 

@@ -153,7 +153,9 @@ class Diffusion(_OnViews):
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         for view in self.views:
             for labels in _cuts(view.neighbourhood.terrain, 0.5, low, high):
-                yield _by_neighbours(view, view.neighbourhood.diffuse(labels, 3))
+                diffused = view.neighbourhood.diffuse(labels, 3)
+                intact = np.bincount(diffused, minlength=labels.max() + 1).all()
+                yield _by_neighbours(view, diffused if intact else labels)
 
     def learn(self, known: Labelled, workers: Workers) -> Iterator[Proposal]:
         for view in self.views:
