@@ -13,7 +13,7 @@ NAMES = [
     "hypervolume",
     "pareto_filter",
     "partitions",
-    "cluster",
+    "dask_cluster",
     "large",
     "fmfcmdm",
     "baselines",

@@ -1,0 +1,47 @@
+site_name: Paretoid
+theme:
+  name: readthedocs
+  highlightjs: false
+exclude_docs: "*.py"
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            heading_level: 3
+            inherited_members: true
+nav:
+  - index.md
+  - Guides:
+      - selecting.md
+      - clustering.md
+      - methods.md
+      - command-line.md
+      - files.md
+      - pictures.md
+      - integrations.md
+      - large-archives.md
+  - The papers:
+      - fmfcmdm.md
+      - baselines.md
+      - studies/selection.md
+      - studies/clustering.md
+  - Figures:
+      - figures/selection.md
+      - figures/hypervolume.md
+      - figures/pareto_filter.md
+      - figures/large-archives.md
+      - figures/clustering.md
+      - figures/fmfcmdm.md
+      - figures/baselines.md
+      - figures/command_line.md
+  - reference.md
+  - architecture.md
