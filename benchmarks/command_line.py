@@ -71,7 +71,7 @@ def files(folder: Path) -> Iterator[tuple[object, ...]]:
     (folder / "in.txt").write_bytes(text.replace(b",", b" "))
     (folder / "european.csv").write_bytes(text.replace(b",", b";").replace(b".", b","))
 
-    def race(work: str, ours: object, theirs: object, repeats: int = 3) -> tuple[object, ...]:
+    def race(work: str, ours: object, theirs: object, repeats: int = 5) -> tuple[object, ...]:
         (mine, _), (other, _) = timed(ours, repeats), timed(theirs, repeats)
         return work, mine, other, mine / other, verdict(mine <= 1.5 * other)
 

@@ -1,6 +1,7 @@
 """A table from a file: its cells as they were saved, and its numbers."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,12 @@ from paretoid.workers import Workers
 def is_named(frame: pd.DataFrame) -> bool:
     """Tell whether the columns are anything but 0, 1, 2 and so on."""
     return not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+
+
+def _each_column(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> pd.DataFrame:
+    with Workers() as workers:
+        columns = workers.map(change, [column for _, column in frame.items()])
+    return pd.DataFrame(dict(zip(frame, columns, strict=True)), copy=False)
 
 
 def _trimmed(column: pd.Series) -> pd.Series:
@@ -54,9 +61,7 @@ class Table:
                 return numbers.parse(column, mark, certain=certain)
             return _trimmed(column)
 
-        with Workers() as workers:
-            columns = workers.map(convert, [column for _, column in self.cells.items()])
-        return pd.DataFrame(dict(zip(self.cells, columns, strict=True)), copy=False)
+        return _each_column(convert, self.cells)
 
     @property
     def named(self) -> bool:
@@ -84,7 +89,7 @@ class Table:
                 plain = pc.if_else(pc.match_substring(text, ","), plain, None)
             return pd.Series(pc.coalesce(plain, text), column.index, dtype="str")
 
-        return pd.DataFrame({name: clean(column) for name, column in rows.items()}, copy=False)
+        return _each_column(clean, rows)
 
     def text(self, column: Any) -> pd.Series:
         """Return a column as text, for names of groups or classes."""

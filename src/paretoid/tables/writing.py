@@ -8,7 +8,6 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import IO, Any
 
@@ -102,29 +101,33 @@ def _text_table(frame: pd.DataFrame) -> pa.Table:
 def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
     """Write a list with an object for each row. Unlike pandas, this keeps every digit."""
     typed = _all_typed(frame)
-    keys = [json.dumps(name) for name in typed]
-    starts = [f"{',' if j else '{'}{key}:" for j, key in enumerate(keys)]
     with Workers() as workers:
         columns = workers.map(_as_json, list(typed.values()))
-    parts = [part for pair in zip(starts, columns, strict=True) for part in pair]
-    pieces = [
-        pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "}", "")
-    ]
-    rows = pc.binary_join_element_wise(*pieces)
-    file.write(b"[" + b",\n".join(pc.cast(rows, pa.large_binary()).to_pylist()) + b"]")
+    parts: list[Any] = []
+    for name, column in zip(typed, columns, strict=True):
+        parts += [f"{',' if parts else '{'}{json.dumps(name)}:", column]
+    rows = pa.table({"rows": _joined(*parts, "},\n")})["rows"].combine_chunks()
+    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), pa.scalar("", _TEXT))
+    file.writelines([b"[", text[0].as_buffer()[: -len(",\n")], b"]"])
+
+
+def _joined(*parts: Any) -> pa.Array:
+    """Join columns of text, and constants, row by row."""
+    texts = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
+    return pc.binary_join_element_wise(*texts)
 
 
 def _as_json(column: pd.Series) -> pa.Array:
     def spell(cell: Any) -> str:
-        if isinstance(cell, str):
-            return encode_basestring_ascii(cell)
         if pd.isna(cell) is True:
             return "null"
-        is_plain = isinstance(cell, int) or (isinstance(cell, float) and math.isfinite(cell))
+        is_plain = isinstance(cell, str | int) or (isinstance(cell, float) and math.isfinite(cell))
         return json.dumps(cell if is_plain else str(cell))
 
     if column.dtype.kind in "iuf" and np.isfinite(column.to_numpy(float, na_value=np.nan)).all():
         return pc.cast(pa.array(column), _TEXT)
+    if column.dtype == "str" and not column.str.contains(r'["\\\x00-\x1f]', na=True).any():
+        return _joined('"', pa.array(column, _TEXT), '"')
     return pa.array(map(spell, column.tolist()), _TEXT)
 
 
