@@ -11,8 +11,9 @@ def test_worked_partition_scores():
     assert minkowski_score(list("aaabbb"), [0, 0, 1, 1, 2, 2]) == pytest.approx(0.9128709)
 
 
-def test_partition_scores_count_every_pair():
-    true, pred = np.random.default_rng(0).integers(-1, 4, (2, 60))
+@pytest.mark.parametrize("classes", [4, 50])
+def test_partition_scores_count_every_pair(classes):
+    true, pred = np.random.default_rng(0).integers(-1, classes, (2, 60))
     same = np.array([[x[i] == x[j] for i, j in combinations(range(60), 2)] for x in (true, pred)])
     assert pairwise_f_measure(true, pred) == pytest.approx(2 * same.all(0).sum() / same.sum())
     assert minkowski_score(true, pred) ** 2 == pytest.approx(
