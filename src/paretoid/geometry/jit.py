@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,6 +49,13 @@ def _cached(function: Function, **options: bool) -> Function:
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, but stale when a file changes that the kernel's own file imports from."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it can compile, SciPy's linear algebra included, for a
+        # third of a second. Finished code needs only the runtime.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _index_key(self, *args: Any) -> tuple[Any, ...]:
         return *super()._index_key(*args), _fingerprint(self._py_func.__module__)
