@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -106,8 +106,7 @@ def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
     parts: list[Any] = []
     for name, column in zip(typed, columns, strict=True):
         parts += [f"{',' if parts else '{'}{json.dumps(name)}:", column]
-    rows = pa.table({"rows": _joined(*parts, "},\n")})["rows"].combine_chunks()
-    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), pa.scalar("", _TEXT))
+    text = _end_to_end(_joined(*parts, "},\n"), "")
     file.writelines([b"[", text[0].as_buffer()[: -len(",\n")], b"]"])
 
 
@@ -142,14 +141,27 @@ def _typed(column: pd.Series) -> pd.Series:
     if column.dtype != "str":
         return column
     text = pa.array(column, _TEXT)
-    text = pc.if_else(pc.equal(text, ""), None, text)
+    if pc.any(is_empty := pc.equal(text, "")).as_py():
+        text = pc.if_else(is_empty, None, text)
+    filled = text.drop_null()
     for pattern, kind in (_WHOLE, pa.int64()), (_REAL, pa.float64()):
-        if all(
-            pc.all(pc.match_substring_regex(part, f"^({pattern})$")).as_py() is not False
-            for part in (text[:100], text)
-        ) and text.null_count < len(text):
-            return pd.Series(pc.cast(text, kind), column.index, dtype=pd.ArrowDtype(kind))
+        if len(filled) and _all_match(filled[:100], pattern) and _all_match(filled, pattern):
+            with suppress(pa.ArrowInvalid):  # a cell of several lines
+                return pd.Series(pc.cast(text, kind), column.index, dtype=pd.ArrowDtype(kind))
     return column
+
+
+def _all_match(text: pa.Array, pattern: str) -> bool:
+    """Match all the cells as the lines of one text, which is four times as fast as one by one."""
+    lines = _end_to_end(text, "\n")
+    return bool(pc.match_substring_regex(lines, f"^({pattern})(\n({pattern}))*$")[0].as_py())
+
+
+def _end_to_end(text: pa.Array, separator: str) -> pa.Array:
+    """Return an array of one text: all the cells, joined."""
+    cells = pa.chunked_array(text if isinstance(text, pa.ChunkedArray) else [text]).combine_chunks()
+    whole = pa.LargeListArray.from_arrays([0, len(cells)], cells)
+    return pc.binary_join(whole, pa.scalar(separator, _TEXT))
 
 
 def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
