@@ -174,7 +174,8 @@ def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
             return pa.array(_typed(column.astype("str")))
 
     table = pa.table({name: array(column) for name, column in _all_typed(frame).items()})
-    parquet.write_table(table, file)
+    repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    parquet.write_table(table, file, use_dictionary=repeating)
 
 
 def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
