@@ -15,6 +15,8 @@ NAMES = [
     "partitions",
     "dask_cluster",
     "large",
+    "clustering",
+    "clustering_speed",
     "fmfcmdm",
     "baselines",
     "command_line",

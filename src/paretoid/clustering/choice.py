@@ -1,18 +1,20 @@
 """Choose one of several partitions without labels.
 
 Each partition has three faults, each near 0 if the clusters are perfect under one distance: the
-leak (diffusion), the valley over the depth (path), and the misfit (Mahalanobis). The least product
-wins, so a partition that is nearly perfect in any one way beats a compromise.
+leak (diffusion), the valley (path) and the misfit (Mahalanobis). The least product wins, so a
+partition that is nearly perfect in any one way beats a compromise.
 """
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.gaussians import Fit, Gaussians
+from paretoid.clustering.gaussians import Fit, Gaussians, cluster_sizes
 from paretoid.clustering.neighbourhood import Neighbourhood
 from paretoid.clustering.survey import Survey
 from paretoid.metrics.partitions import pair_counts
@@ -24,34 +26,27 @@ VALLEY_FLOOR = 0.3
 DEPTH_FLOOR = 0.03
 MISFIT_FLOOR = 0.003
 
-# With k fixed, cutting off a few rows is cheap by every measure, so the product is divided by this
-# power of the effective number of clusters.
-EVENNESS = 4
-
 ALIKE = 0.9  # partitions that agree on this share of their pairs are versions of one answer
 
 
 class Evidence(NamedTuple):
-    """The logarithm of each measure, for each partition."""
+    """The logarithms of each partition's faults. The first two have a column for each graph.
 
-    leaks: Floats  # (partitions, graphs): how often a random walk leaves a cluster
-    valleys: Floats  # the same shape: the most marked valley inside a cluster
-    depths: Floats  # the same shape: how far clusters stand above the valleys between them
-    misfit: Floats  # nats for each row and axis that a Gaussian for each cluster loses
-    perplexity: Floats  # the effective number of clusters, which is small if sizes are lopsided
-    counts: Ints  # the number of clusters, not as a logarithm
+    Attributes:
+        leaks: How often a random walk leaves a cluster, over the entropy of the clusters' sizes.
+            Cutting off a few rows leaks little, but also says little.
+        valleys: The most marked valley in a cluster, over the cube root of the depth of those
+            between clusters.
+        misfits: The nats, for each row and axis, that one Gaussian for each cluster loses.
+    """
+
+    leaks: Floats
+    valleys: Floats
+    misfits: Floats
 
     def faults(self) -> Floats:
-        """Return the logarithm of each partition's product of faults."""
-        by_graph = self.leaks + self.valleys - self.depths
-        if self.counts.min() == self.counts.max():
-            credit = EVENNESS * self.perplexity
-        else:
-            credit = np.zeros(len(self.counts))
-            # One cluster has no boundary to judge, and is given the best of any other partition.
-            whole = self.counts == 1
-            by_graph[whole] = self.valleys[whole] + (self.leaks - self.depths)[~whole].min(axis=0)
-        faults: Floats = by_graph.min(axis=1) + self.misfit - credit
+        """Return the logarithm of each partition's product of faults, on its best graph."""
+        faults: Floats = (self.leaks + self.valleys).min(axis=1) + 2 / 3 * self.misfits
         return faults
 
 
@@ -109,25 +104,32 @@ def weigh(
     Each of `graphs` lists the versions of one graph, as under two scalings, which are averaged.
     """
 
-    def on_graph(graph: Neighbourhood, labels: Ints) -> Floats:
-        leak = graph.leak(labels) + LEAK_FLOOR
-        valley = (graph.terrain.valleys(0.25, labels).max() + VALLEY_FLOOR) ** 1.5
-        return np.log([leak, valley, graph.terrain.depth(labels) + DEPTH_FLOOR])
+    def on_graph(graph: Neighbourhood, labels: Ints) -> tuple[float, float, float]:
+        return (
+            math.log(graph.leak(labels) + LEAK_FLOOR),
+            math.log(graph.terrain.valleys(0.25, labels).max() + VALLEY_FLOOR),
+            float(np.log(graph.terrain.depths(labels) + DEPTH_FLOOR).mean()),
+        )
 
     def measure(labels: Ints) -> list[Floats]:
         return [np.mean([on_graph(g, labels) for g in versions], axis=0) for versions in graphs]
 
     leaks, valleys, depths = np.transpose(workers.map(measure, partitions), (2, 0, 1))
-    shares = [np.bincount(labels, weights) / weights.sum() for labels in partitions]
-    counts = np.array([len(share) for share in shares])
-    perplexity = np.array([-share @ np.log(share) for share in shares])
-    misfit = np.zeros(len(partitions))
+    sizes = [cluster_sizes(weights, labels) for labels in partitions]
+    counts = np.array([len(size) for size in sizes])
+    several = counts > 1
+    if several.any():
+        entropies = [entr(size / size.sum()).sum() for size in compress(sizes, several)]
+        leaks[several] -= np.log(entropies)[:, None]
+        # One cluster has no boundary to judge, and is given the best of any other partition.
+        leaks[~several], depths[~several] = leaks[several].min(axis=0), depths[several].max(axis=0)
+    misfits = np.zeros(len(partitions))
     if fits:
         # A parameter costs what Akaike's criterion says, or Schwarz's when that must choose k.
         price = 1 if counts.min() == counts.max() else math.log(len(weights)) / 2
         merits = [f.likelihood - price * f.parameters / len(weights) for f in (*fits, *references)]
-        misfit = (max(merits) - np.array(merits[: len(fits)])) / fits[0].mixture.means.shape[1]
-    return Evidence(leaks, valleys, depths, np.log(misfit + MISFIT_FLOOR), perplexity, counts)
+        misfits = (max(merits) - np.array(merits[: len(fits)])) / fits[0].mixture.means.shape[1]
+    return Evidence(leaks, valleys - depths / 3, np.log(misfits + MISFIT_FLOOR))
 
 
 def verdict(faults: Floats, partitions: Sequence[Ints], names: Sequence[str]) -> Choice:

@@ -33,8 +33,8 @@ class Terrain:
         _valleys(self.tree.edges, self._log_lengths, labels, gains, *groups, scores)
         return scores
 
-    def depth(self, labels: Ints) -> float:
-        """Return the mean log ratio of the shortest edge out of a row's cluster to the row's core.
+    def depths(self, labels: Ints) -> Floats:
+        """Return each cluster's mean log ratio of its shortest way out to its core distances.
 
         A row that is sparser than that way counts as 0.
         """
@@ -42,7 +42,8 @@ class Terrain:
         crossing = ends[:, 0] != ends[:, 1]
         exits = np.full(labels.max() + 1, self._log_lengths[-1])
         np.minimum.at(exits, ends[crossing], self._log_lengths[crossing, None])
-        return float(np.maximum(exits[labels] - self._log_core, 0).mean())
+        heights = np.maximum(exits[labels] - self._log_core, 0)
+        return np.bincount(labels, heights) / np.bincount(labels)
 
     def cut(self, scores: Floats, k: int) -> Ints:
         """Return the k clusters left by removing the edges with the highest scores."""

@@ -84,7 +84,7 @@ class Columns:
 
 
 class Custom:
-    """Any dissimilarity. It proposes tree cuts and k-medoids; the objective is the normalised cut.
+    """Any dissimilarity. It proposes tree cuts and k-medoids; the objective is diffusion's.
 
     It holds the matrix of the sample until `release`.
     """

@@ -107,7 +107,7 @@ class Mahalanobis:
                 yield self._fitted(start, shared, rounds)
 
     def objective(self, partitions: list[Ints], evidence: Evidence) -> Floats:
-        return np.exp(evidence.misfit)
+        return np.exp(evidence.misfits)
 
     def decoder(self, labels: Ints) -> Decoder:
         return ByMixture(self.standardised.scaling, fit_to(self.survey.gaussians, labels).mixture)
@@ -128,7 +128,7 @@ class _OnViews:
 class Path(_OnViews):
     """The longest step on the best way between two rows, plainly or by mutual reachability.
 
-    The objective is the most marked valley inside a cluster, over the depth of those between.
+    The objective is the most marked valley inside a cluster.
     """
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
@@ -144,11 +144,11 @@ class Path(_OnViews):
             yield _by_neighbours(view, grown(view.neighbourhood, known))
 
     def objective(self, partitions: list[Ints], evidence: Evidence) -> Floats:
-        return np.exp(evidence.valleys - evidence.depths)[:, 0]
+        return np.exp(evidence.valleys[:, 0])
 
 
 class Diffusion(_OnViews):
-    """Random walks among near neighbours. The objective is the normalised cut."""
+    """Random walks among near neighbours. The objective is how often one leaves a cluster."""
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         for view in self.views:

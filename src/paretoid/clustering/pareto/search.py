@@ -16,7 +16,7 @@ from paretoid.clustering.survival import non_dominated
 from paretoid.workers import Workers
 
 FOLDS = 5
-LABEL_WEIGHT = 0.5  # a misplaced known row adds about four times this to a log product of faults
+LABEL_WEIGHT = 0.5  # a misplaced known row adds about 4 times this to the log product of faults
 
 
 class Candidate(NamedTuple):
@@ -64,7 +64,8 @@ def search(
             f"{errors[best]:.2f}."
         )
     objectives = np.column_stack([d.objective(partitions, evidence) for d in distances.values()])
-    # What is no worse in every objective lost for lopsided sizes or on the labels: it is ruled out.
+    # The product of faults grows with each default objective, so nothing dominates the answer.
+    # Labels, or the faults of distances that were left out, can overrule what would: it goes.
     ruled_out = (objectives <= objectives[best]).all(axis=1)
     ruled_out[best] = False
     remaining = np.flatnonzero(~ruled_out)
