@@ -90,6 +90,7 @@ def _large() -> None:
     cases = [
         ("1,000,000 × 2, moons", partial(moons, 10**6), "Lumbermark", Lumbermark, 10),
         ("1,000,000 × 2, 20 blobs", partial(grid, 10**6, 5, 4), "Lumbermark", Lumbermark, 10),
+        ("1,000,000 × 2, 100 blobs", partial(grid, 10**6, 10, 10), "Lumbermark", Lumbermark, 10),
         ("10,000 × 384, 20 topics", embeddings, "spectral", spectral, 1),
     ]
     rows = []

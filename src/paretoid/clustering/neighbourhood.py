@@ -56,18 +56,17 @@ class Neighbourhood:
         leaving = leaving + np.bincount(labels[self.near.take(links)], strengths, k)
         return float(np.mean(leaving / np.bincount(labels, self.degrees)))
 
-    def diffuse(self, labels: Ints, steps: int, fixed: Ints | None = None) -> Ints:
-        """Give each row the label that a random walk from it most often ends on.
+    def diffuse(self, labels: Ints, steps: int, fixed: Ints | None = None) -> Floats:
+        """Return the chance that a random walk from each row ends in each cluster.
 
         A walk that reaches one of the `fixed` rows stays there.
         """
-        shares = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        shares: Floats = np.eye(labels.max() + 1, dtype=np.float32)[labels]
         for _ in range(steps):
             before, shares = shares, self._walk @ shares
             if fixed is not None:
                 shares[fixed] = before[fixed]
-        diffused: Ints = shares.argmax(axis=1)
-        return diffused
+        return shares
 
     @cached_property
     def _walk(self) -> csr_array:

@@ -279,3 +279,30 @@ def test_ties_fall_the_same_way_on_any_threads_and_in_calls_at_once():
         one, two = pool.map(lambda jobs: ParetoClustering(4, n_jobs=jobs).fit(lattice), [1, 2])
     assert np.array_equal(one.memberships_, two.memberships_)
     assert np.array_equal(one.predict(lattice[::-1]), one.labels_[::-1])
+
+
+def test_tiny_clusters_beside_a_huge_one_are_not_lost_in_sampling():
+    centres, spreads = [[0, 0], [12, 0], [0, 12]], [1.5, 0.2, 0.2]
+    X, y = make_blobs([200_000, 12, 12], centers=centres, cluster_std=spreads, random_state=0)
+    assert ari(y, ParetoClustering(3).fit(X).labels_) > 0.95
+
+
+def test_the_levels_of_a_rating_are_not_clusters():
+    rng = np.random.default_rng(0)
+    X, y = make_blobs(900, centers=[[0, 0, 0], [3, 3, 3]], random_state=0)
+    assert ari(y, ParetoClustering(2).fit(np.c_[X, rng.integers(1, 4, 900)]).labels_) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_rows_in_a_heavy_tail_are_not_a_cluster(seed):
+    rng = np.random.default_rng(seed)
+    y = np.arange(500) % 2
+    X = rng.normal(size=(500, 12)) / np.sqrt(rng.chisquare(6, (500, 1)) / 6) + 1.5 * y[:, None]
+    assert ari(y, ParetoClustering(2).fit(np.exp(0.3 * X)).labels_) > 0.6
+
+
+@pytest.mark.parametrize("sentinel", [1e12, 3.4e38, -1e200])
+def test_a_wild_value_leaves_the_other_rows_their_clusters(sentinel):
+    X, y = moons()
+    X[0] = sentinel
+    assert ari(y[1:], ParetoClustering(2).fit(X).labels_[1:]) == 1

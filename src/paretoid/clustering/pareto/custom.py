@@ -122,7 +122,7 @@ class Custom:
         return np.exp(evidence.leaks[:, self._column])
 
     def decoder(self, labels: Ints) -> Decoder:
-        return ByNeighbours(self._nearest, labels)
+        return ByNeighbours(self._nearest, self.neighbourhood, labels)
 
     def release(self) -> None:
         """Free the matrix, which labelling rows does not need."""

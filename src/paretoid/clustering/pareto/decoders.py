@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,8 +11,12 @@ from scipy.spatial.distance import cdist
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.gaussians import Mixture
 from paretoid.clustering.memberships import give_last_bit, memberships
-from paretoid.clustering.neighbourhood import CORE
+from paretoid.clustering.neighbourhood import CORE, Neighbourhood
 from paretoid.clustering.scaling import Scaling
+from paretoid.workers import Workers
+
+WALK_STEPS = 10
+_ROWS_PER_TASK = 4096
 
 # From rows to their cost in each cluster, and each row's label, which has the least cost.
 Decoder: TypeAlias = Callable[[Floats], tuple[Floats, Ints]]
@@ -19,10 +24,25 @@ Decoder: TypeAlias = Callable[[Floats], tuple[Floats, Ints]]
 Measure: TypeAlias = Callable[[Floats, Ints], Floats]
 
 
-def decode(decoder: Decoder, X: Floats, m: float) -> Floats:
-    """Return memberships with no tie for the largest. If m is 2, they are inverse to the costs."""
-    costs, labels = decoder(X)
-    return give_last_bit(memberships(costs, m), labels)
+def decode(
+    decoder: Decoder, X: Floats, k: int, m: float, workers: Workers, rows: Ints | None = None
+) -> Floats:
+    """Return the memberships of X, or of `X[rows]`, with no tie for the largest.
+
+    With m = 2 they are inverse to the costs. Repeats cost little, and nothing but the result grows
+    with both the rows and k.
+    """
+    rows = np.arange(len(X)) if rows is None else rows
+    order, result = np.argsort(rows), np.empty((len(rows), k))
+
+    def fill(start: int, stop: int) -> None:
+        wanted = rows[order[start:stop]]
+        costs, labels = decoder(X[wanted[0] : wanted[-1] + 1])
+        shares = give_last_bit(memberships(costs, m), labels)
+        result[order[start:stop]] = shares[wanted - wanted[0]]
+
+    workers.run(fill, total=len(rows), chunk=_ROWS_PER_TASK)
+    return result
 
 
 @dataclass(frozen=True)
@@ -62,21 +82,32 @@ class ByMixture:
 
 @dataclass(frozen=True)
 class ByNeighbours:
-    """The nearest row of the sample gives the label, and the next ones vote on the memberships."""
+    """The nearest row of the sample gives the label, and the rows around it the memberships.
+
+    Half comes from a vote of the nearest rows, and half from where random walks from there end.
+    """
 
     nearest: Callable[[Floats], tuple[Ints, Floats]]
+    graph: Neighbourhood
     labels: Ints
 
     def __call__(self, X: Floats) -> tuple[Floats, Ints]:
         near, distances = self.nearest(X)
         reach = distances[:, min(CORE, near.shape[1] - 1), None] + 1e-150
-        k, rows, voters = self.labels.max() + 1, np.arange(len(X)), self.labels[near]
-        with np.errstate(over="ignore", divide="ignore"):
-            strengths = np.exp(-((distances / reach) ** 2))
-            cells = (voters * len(X) + rows[:, None]).ravel()
-            costs = 1 / np.bincount(cells, strengths.ravel(), k * len(X)).reshape(k, -1).T
+        strengths = np.exp(-((distances / reach).clip(max=10) ** 2))
+        strengths /= strengths.sum(axis=1, keepdims=True)
+        k, rows, voters = self._walks.shape[1], np.arange(len(X)), self.labels[near]
+        votes = np.bincount(
+            (voters * len(X) + rows[:, None]).ravel(), strengths.ravel(), k * len(X)
+        )
+        with np.errstate(divide="ignore"):
+            costs = 1 / (votes.reshape(k, -1) + self._walks[near[:, 0]].T).T
         costs[rows, voters[:, 0]] = costs.min(axis=1)
         return costs, voters[:, 0]
+
+    @cached_property
+    def _walks(self) -> Floats:
+        return self.graph.diffuse(self.labels, WALK_STEPS)
 
 
 def whole(X: Floats) -> tuple[Floats, Ints]:

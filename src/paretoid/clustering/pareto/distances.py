@@ -153,7 +153,7 @@ class Diffusion(_OnViews):
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         for view in self.views:
             for labels in _cuts(view.neighbourhood.terrain, 0.5, low, high):
-                diffused = view.neighbourhood.diffuse(labels, 3)
+                diffused = view.neighbourhood.diffuse(labels, 3).argmax(axis=1)
                 intact = np.bincount(diffused, minlength=labels.max() + 1).all()
                 yield _by_neighbours(view, diffused if intact else labels)
 
@@ -209,7 +209,8 @@ def grown(graph: Neighbourhood, known: Labelled) -> Ints:
 
 def spread(graph: Neighbourhood, known: Labelled) -> Ints:
     """Give each row the class of the known rows that random walks from it reach first."""
-    return graph.diffuse(grown(graph, known), 30, known.rows)
+    labels: Ints = graph.diffuse(grown(graph, known), 30, known.rows).argmax(axis=1)
+    return labels
 
 
 def _cuts(terrain: Terrain, power: float, low: int, high: int) -> Iterator[Ints]:
@@ -219,7 +220,8 @@ def _cuts(terrain: Terrain, power: float, low: int, high: int) -> Iterator[Ints]
 
 
 def _by_neighbours(view: View, labels: Ints) -> Proposal:
-    return Proposal(labels, ByNeighbours(partial(_nearest, view.scaling, view.lookup), labels))
+    nearest = partial(_nearest, view.scaling, view.lookup)
+    return Proposal(labels, ByNeighbours(nearest, view.neighbourhood, labels))
 
 
 def _nearest(scaling: Scaling, index: KDTree, X: Floats) -> tuple[Ints, Floats]:

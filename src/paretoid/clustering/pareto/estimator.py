@@ -23,7 +23,6 @@ from paretoid.clustering.survey import Survey
 from paretoid.workers import Workers
 
 MOST_AUTO = 128
-_ROWS_PER_TASK = 4096
 
 
 class ParetoClustering(FrontClusterer):
@@ -94,10 +93,9 @@ class ParetoClustering(FrontClusterer):
         return 2, min(max(2, math.isqrt(rows), rows // 5), MOST_AUTO)
 
     def _memberships(self, X: Floats, workers: Workers, precomputed: Any = None) -> Floats:
-        several = isinstance(precomputed, list | tuple) and all(
-            np.ndim(m) == 2 for m in precomputed
-        )
-        matrices = precomputed if several else [] if precomputed is None else [precomputed]
+        matrices = [] if precomputed is None else [precomputed]
+        if isinstance(precomputed, list | tuple) and all(np.ndim(m) == 2 for m in precomputed):
+            matrices = list(precomputed)
         if len(matrices) != self._matrix_count:
             raise ValueError(
                 f"precomputed must hold {self._matrix_count} matrices of distances from the new "
@@ -105,9 +103,8 @@ class ParetoClustering(FrontClusterer):
             )
         if self.distance_ == PRECOMPUTED:
             X = custom.checked_distances(PRECOMPUTED, X, (len(X), len(self.labels_)))
-        return _decode_all(
-            self._decoder, custom.with_matrices(X, matrices, len(self.labels_)), self._m, workers
-        )
+        rows = custom.with_matrices(X, matrices, len(self.labels_))
+        return decode(self._decoder, rows, self.n_clusters_, self._m, workers)
 
     def _search(self, problem: Problem) -> Answer:
         X, low, high, _, workers, rng = problem
@@ -181,16 +178,9 @@ class _Solutions:
         own, (labels, decoder, _), _ = self.candidates[i]
         if distance not in (None, own):
             decoder = self.distances[one_of("distance", distance, self.distances)].decoder(labels)
+        distinct, inverse = self.sample.distinct, self.sample.inverse
         with Workers(self.n_jobs) as workers:
-            shares = _decode_all(decoder, self.sample.distinct, self.m, workers)
-        return shares.take(self.sample.inverse, axis=0)
-
-
-def _decode_all(decoder: Decoder, X: Floats, m: float, workers: Workers) -> Floats:
-    def part(start: int, stop: int) -> Floats:
-        return decode(decoder, X[start:stop], m)
-
-    return np.concatenate(workers.run(part, total=len(X), chunk=_ROWS_PER_TASK))
+            return decode(decoder, distinct, int(labels.max()) + 1, self.m, workers, inverse)
 
 
 def _exemplars(labels: Ints, weights: Floats, survey: Survey | None, core: Floats) -> Ints:
