@@ -79,10 +79,14 @@ def test_a_column_meant_as_numbers_is_never_dropped(run, text, cause):
     [
         ("-k 0", "-k takes"),
         ("-k 200", "200"),
-        ("--method kmeans", "pareto, fmfcmdm"),
+        ("--method pareto", "--method is given twice"),
         ("--distances path", "--distances does not apply"),
         ("--known-labels note", "two classes"),
     ],
 )
 def test_a_mistake_is_one_line_that_names_its_cause(run, options, cause):
     assert cause in run(f"{CLUSTER} {options}").mistake
+
+
+def test_an_unknown_method_is_refused(run):
+    assert "pareto, fmfcmdm" in run("cluster points.csv --method kmeans").mistake

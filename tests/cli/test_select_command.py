@@ -201,3 +201,21 @@ def test_compare_ranks_the_methods(run):
     ]
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert "'best'" in run("compare front.npy -k 9 --methods best").mistake
+
+
+def test_a_repeated_option_is_refused_and_not_overridden(run):
+    Path("c.csv").write_text("cost,mass,g1,g2\n1,1,5,-1\n2,3,-1,-1\n")
+    line = "select c.csv -k 9 --objectives cost,mass"
+    assert (
+        "--constraints is given twice" in run(f"{line} --constraints g1 --constraints=g2").mistake
+    )
+    assert run(f"{line} --where g1<0 --where g2<0").table["cost"].tolist() == ["2"]
+
+
+def test_options_are_honoured_or_refused(run):
+    Path("c.csv").write_text("a,b,day\n1,3,2024-01-01\n2,2,2024-01-05\n3,1,2024-02-01\n")
+    line = "select c.csv -k 9 --objectives a,b"
+    assert run(f"{line} --ref 4,4 --json").json["hypervolume"] == 6
+    assert "there are none" in run(f"{line} --tolerance 5").mistake
+    assert run(f"{line} --where day>=2024-01-03").table["a"].tolist() == ["2", "3"]
+    assert run(f"{line} --maximise 0,1 --json").json["maximise"] == [True, True]

@@ -117,3 +117,33 @@ def test_the_missing_extra_is_named(capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "dask", None)
     assert run(["select", "runs/*.csv", *AIMS]) == 2
     assert "paretoid[dask]" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("1 9\n2 8\n", "Segmentation fault\n", "b holds neither rows nor the columns"),
+        (
+            "c\tm\n900,5\t5\n950,5\t4\n",
+            "c\tm\n1.200\t3\n2.500\t2\n",
+            "b and the first file seem to differ",
+        ),
+    ],
+)
+def test_a_file_that_does_not_belong_is_named(tmp_path, capsys, first, second, message):
+    (tmp_path / "a").write_text(first)
+    (tmp_path / "b").write_text(second)
+    assert run(["select", f"{tmp_path}/*", "-k", "9", "--objectives", "all"]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_ids_survive_row_groups_and_files_of_other_types(tmp_path, monkeypatch):
+    monkeypatch.setattr(many, "_CELLS_PER_PARTITION", 6)
+    ids = [2**60 + at for at in range(4)]
+    whole = pd.DataFrame({"a": range(4), "b": range(9, 5, -1), "id": ids})
+    whole.set_axis(pd.RangeIndex(70, 74, name="design")).to_parquet(
+        tmp_path / "a", row_group_size=2
+    )
+    pd.DataFrame({"design": [1], "a": [9], "b": [0], "id": [0.5]}).to_parquet(tmp_path / "b")
+    rows = paretoid.select(many.read_many(f"{tmp_path}/*"), 9, objectives=["a", "b"]).rows
+    assert (rows["design"].tolist(), rows["id"].tolist()) == ([70, 71, 72, 73, 1], [*ids, 0.5])

@@ -282,3 +282,42 @@ def test_input_past_a_limit_is_refused(reading, monkeypatch, what, content):
     monkeypatch.setitem(limits.LIMITS, what, 100)
     with pytest.raises(ValueError, match=f"limit of 100 {what}"):
         reading(content)
+
+
+DESIGNS = "n,a,b\nA,1,4\nB,2,3\nC,3,2\nD,4,1\nE,5,0.5\n"
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        "Total,15,10.5\nAverage,3,2.1\n",
+        "Total (5 designs),15,10.5\n",
+        "Min,1,0.5\nMax,5,4\n",
+        ",15,10.5\n",
+        "Yhteensä,15,10.5\n",
+        "Total,15,10.5\nSource: lab,,\n",
+    ],
+)
+def test_statistics_and_notes_at_the_foot_are_skipped_and_listed(reading, foot):
+    table = reading(DESIGNS + foot)
+    assert table.values["n"].tolist() == list("ABCDE")
+    assert len(table.notes) == foot.count("\n")
+
+
+@pytest.mark.parametrize("row", ["Max,5,3\n", "Total,1,1\n", "F,3,2.1\n", "F,,\n"])
+def test_a_design_that_only_resembles_an_aside_stays(reading, row):
+    assert len(reading(DESIGNS + row).values) == 6
+
+
+def test_a_row_of_units_is_skipped_but_not_a_failed_run(reading):
+    table = reading(DESIGNS.replace("A,", ",EUR,kg\nA,"))
+    assert (table.values["a"].tolist(), table.notes) == (
+        [1, 2, 3, 4, 5],
+        ["skipped line 2, a row of units"],
+    )
+    assert len(reading(DESIGNS.replace("A,", "Z,failed,failed\nA,"), header=1).values) == 6
+
+
+def test_lists_among_decimal_commas_keep_their_commas(reading):
+    table = reading("holes;a\n1,2;0,5\n3,4;1,5\n1,2,3;2,5\n")
+    assert table.rows().to_numpy().tolist() == [["1,2", "0.5"], ["3,4", "1.5"], ["1,2,3", "2.5"]]

@@ -106,3 +106,18 @@ def test_too_many_rows_for_a_sheet_are_refused(tmp_path):
     with pytest.raises(ValueError, match="1,048,575 rows"):
         write(pd.DataFrame({"a": np.zeros(2**20)}), tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("extension", [".csv", ".xlsx", ".json"])
+def test_a_list_in_a_cell_keeps_every_value(tmp_path, extension):
+    vector, path = np.arange(1200) / 7, tmp_path / f"out{extension}"
+    write(pd.DataFrame({"a": [1, 2], "x": [vector, vector[:2]]}), path)
+    if extension == ".json":
+        assert json.loads(path.read_text())[0]["x"] == vector.tolist()
+    else:
+        assert json.loads(read(path).cells["x"][0]) == vector.tolist()
+
+
+def test_a_cell_of_several_numbers_on_lines_stays_text(tmp_path):
+    write(pd.DataFrame({"x": ["1\n2", "3"]}), tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text()) == [{"x": "1\n2"}, {"x": "3"}]

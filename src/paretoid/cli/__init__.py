@@ -5,7 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -47,9 +47,12 @@ def run(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             command = typer.main.get_command(app)
+            _refuse_repeats(command, arguments)
             return command.main(arguments, "paretoid", standalone_mode=False) or 0
     except typer.TyperException as error:
         cause = error.format_message()
+        if "extra argument" in cause:
+            cause += " For many files, give select one pattern in quotes, such as 'runs/*.csv'."
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ValueError as error:
@@ -58,3 +61,12 @@ def run(arguments: Sequence[str]) -> int:
         cause = "there is not enough memory for this input"
     say(f"error: {' '.join(cause.split())}")
     return 2
+
+
+def _refuse_repeats(group: Any, arguments: Sequence[str]) -> None:
+    """The parser would keep the last value of a repeated option, and so drop a constraint."""
+    command = group.commands.get(arguments[0]) if arguments else None
+    words = [argument.partition("=")[0] for argument in arguments if argument.startswith("-")]
+    for option in command.params if command else ():
+        if not option.multiple and sum(word in option.opts for word in words) > 1:
+            raise ValueError(f"{option.opts[0]} is given twice; a list takes commas, as in a,b")

@@ -23,6 +23,7 @@ def archive(
     pareto_filter: bool,
     feasible: str | None,
     constraints: str | None,
+    tolerance: float | None,
     where: list[str] | None,
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Return the data, and the keywords of `select` that describe it."""
@@ -30,19 +31,22 @@ def archive(
     options = given(
         objectives=_words_or_columns(table, objectives, {"all": "all"}),
         maximise=_words_or_columns(table, maximise, {"all": True, "none": False}),
-        scale=scale if scale.isalpha() else numbers("--scale", scale),
+        scale=scale.lower() if scale.isalpha() else numbers("--scale", scale),
         pareto_filter=pareto_filter,
         feasible=feasible and str(find(table, "--feasible", feasible, one=True)[0]),
         constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
+        tolerance=tolerance,
         where=where or None,
     )
     if isinstance(upwards := options.get("maximise"), list):  # or 0,1 would look like flags
         columns = dict(enumerate(map(str, frame.columns)))
         options["maximise"] = [columns.get(key, key) for key in upwards]
-    if scale == "none":
+    if scale.lower() == "none":
         options["scale"] = None
     if is_trials := trials.is_trial_table(frame):
         options = trials.trial_options(frame, options)
+    if tolerance is not None and "constraints" not in options:
+        raise ValueError("--tolerance applies to --constraints, and there are none")
     if table.named and "objectives" not in options:
         raise ValueError(
             "say which columns are the objectives with --objectives, or --objectives all: "

@@ -1,5 +1,6 @@
 """`paretoid compare`."""
 
+import math
 from typing import Annotated, Any
 
 from paretoid.cli import options as shared
@@ -23,6 +24,7 @@ def compare(
     pareto_filter: shared.ParetoFilter = True,
     feasible: shared.Feasible = None,
     constraints: shared.Constraints = None,
+    tolerance: shared.Tolerance = None,
     where: shared.Where = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
@@ -60,6 +62,7 @@ def compare(
             pareto_filter=pareto_filter,
             feasible=feasible,
             constraints=constraints,
+            tolerance=tolerance,
             where=where,
         )
         summary = select(frame, k, n_jobs=n_jobs, **keywords).summary().splitlines()
@@ -80,6 +83,8 @@ def compare(
         f"Mean IGD and median seconds of {runs} runs. Wilcoxon rank-sum test against "
         f"{scores.index[0]} at {alpha:g}: + better, - worse, = no difference shown."
     )
+    if 2 / math.comb(2 * runs, runs) > alpha:
+        say(f"With only {runs} runs the test can show no difference.")
 
     def draw() -> Any:
         from paretoid.plots import plot_comparison

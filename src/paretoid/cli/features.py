@@ -61,7 +61,7 @@ def _why_not(table: Table, name: Any) -> str | None:
         return "no values"
     numbers = column.to_numpy(float, na_value=np.nan)
     steps = np.diff(numbers)
-    if len(steps) > 1 and numbers[0] in (0, 1) and (steps == 1).all():
+    if len(steps) > 1 and (numbers[0] in (0, 1) or len(steps) >= 100) and (steps == 1).all():
         return "a row counter"
     if name == "Unnamed: 0" and (numbers % 1 == 0).all():
         return "a row counter"

@@ -48,7 +48,7 @@ def send_from_many(
 
     def figures() -> dict[str, Any]:
         more = {"files": picks.sources, "positions": picks.positions, "exact": picks.exact}
-        return pick_figures(picks, slice(None), "igd") | more
+        return pick_figures(picks, slice(None)) | more
 
     to.send(added(rows, (pick_details(picks) if details else {}) | places), figures, picks.plot)
 

@@ -63,6 +63,9 @@ Feasible = Annotated[str | None, option(ARCHIVE, "Keep rows where this is true."
 Constraints = Annotated[
     str | None, option(ARCHIVE, "Keep rows where these are at most 0.", metavar="COLUMNS")
 ]
+Tolerance = Annotated[
+    float | None, option(ARCHIVE, "How far above 0 a constraint may be.", metavar="X")
+]
 Where = Annotated[
     list[str] | None, option(ARCHIVE, "Such as 'cost<=5'. May be repeated.", metavar="BOUND")
 ]

@@ -27,6 +27,8 @@ def send_picks(
 ) -> None:
     """Select, say how, and write the picked rows whole and in the file's order."""
     only_compromise = k is None and "max_error" not in keywords
+    if only_compromise and keywords.keys() & {"include", "keep_extremes"}:
+        raise ValueError("--include and --keep-extremes need -k")
     picks = select(frame, 1 if only_compromise else k, **keywords)
     if zoom is not None:
         if k is None or not 1 <= zoom <= len(picks):
@@ -53,7 +55,9 @@ def send_picks(
         return selection_page(picks, rows=rows, source=table.source)
 
     def figures() -> dict[str, Any]:
-        result = pick_figures(picks, order, keywords["indicator"])
+        result = pick_figures(
+            picks, order, with_volume=keywords["indicator"] == "hypervolume" or "ref" in keywords
+        )
         return result if best is None else result | {"compromise": best.indices[0]}
 
     written = added(rows, pick_details(picks)) if details else rows
@@ -87,7 +91,7 @@ def pick_details(picks: Selection) -> dict[str, Any]:
     return columns
 
 
-def pick_figures(picks: Selection, order: Any, indicator: str) -> dict[str, Any]:
+def pick_figures(picks: Selection, order: Any, *, with_volume: bool = False) -> dict[str, Any]:
     figures = {
         "indices": picks.indices[order],
         "objectives": picks.objectives,
@@ -102,7 +106,7 @@ def pick_figures(picks: Selection, order: Any, indicator: str) -> dict[str, Any]
     }
     if picks.groups is not None:
         figures["groups"] = [picks.groups[at] for at in order]
-    if indicator == "hypervolume":
+    if with_volume:
         figures |= {"hypervolume": picks.hypervolume, "ref": picks.ref}
         figures["hypervolume_exact"] = picks.hypervolume_exact
     return figures

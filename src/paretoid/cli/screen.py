@@ -31,7 +31,8 @@ def show(frame: "pd.DataFrame", file: TextIO) -> None:
     top = top.astype(object).map(spell).rename(columns=spell)
     top = top.rename_axis(index=None).rename_axis(columns=str(frame.index.name or ""))
     text = top.to_string(line_width=shutil.get_terminal_size().columns, max_colwidth=40)
-    print(text.encode(file.encoding, "replace").decode(file.encoding), file=file)
+    encoding = file.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), file=file)
     if len(top) < len(frame):
         print(f"and {len(frame) - len(top):,} more rows: write them all with -o", file=file)
 

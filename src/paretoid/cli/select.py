@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from paretoid.cli import options as shared
-from paretoid.cli.options import ARCHIVE, SEARCH, WRITE, given, numbers, option
+from paretoid.cli.options import SEARCH, WRITE, given, numbers, option
 
 _PICKS = "Picks"
 _METHODS = (
@@ -46,9 +46,7 @@ def select(
     pareto_filter: shared.ParetoFilter = True,
     feasible: shared.Feasible = None,
     constraints: shared.Constraints = None,
-    tolerance: Annotated[
-        float | None, option(ARCHIVE, "How far above 0 a constraint may be.", metavar="X")
-    ] = None,
+    tolerance: shared.Tolerance = None,
     where: shared.Where = None,
     method: Annotated[str | None, option(SEARCH, _METHODS, metavar="NAME")] = None,
     indicator: Annotated[
@@ -110,13 +108,13 @@ def select(
         "pareto_filter": pareto_filter,
         "feasible": feasible,
         "constraints": constraints,
+        "tolerance": tolerance,
         "where": where,
     }
     searching = given(
         max_error=max_error,
         include=include and numbers("--include", include, int),
         keep_extremes=keep_extremes or None,
-        tolerance=tolerance,
         method=method,
         indicator=indicator,
         ref=ref and numbers("--ref", ref),

@@ -54,6 +54,7 @@ def _named(frame: pd.DataFrame, pattern: str) -> list[str]:
 
 
 def _largest(cell: Any, row: int, name: Any) -> float:
+    cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
     bare = re.sub(r"np\.\w+|array|None|[][()]", " ", str(cell))
     try:
         return float(np.max([float(item) for item in bare.replace(",", " ").split()] or np.nan))

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _RELATIONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _BOUND = re.compile(rf"\s*(.+?)\s*({'|'.join(_RELATIONS)})\s*([^<>=]+?)\s*")
 
 
@@ -24,8 +26,12 @@ def within(table: Table, bound: str, rows: Ints) -> Bools:
     """Tell which of `rows` meet one comparison, made in the terms of the column's own type."""
     column, symbol, text = _parsed(table, bound)
     cells, relation, limit = table.cells(column)[rows], _RELATIONS[symbol], number(text)
+    if cells.dtype.kind in "MOUT" and _DATE.match(text.strip("'\"")):
+        with suppress(ValueError):  # text that only looks like a date is compared as text
+            dates = cells.astype("datetime64[us]")
+            return np.asarray(relation(dates, np.datetime64(text.strip("'\""))))
     if cells.dtype.kind == "M":
-        return np.asarray(relation(cells, _date(text, bound)))
+        raise ValueError(f"where: {text!r} in {bound!r} is not a date such as 2024-03-01")
     values = table.numbers([column])[rows]
     unknown = np.isnan(values)
     is_text = cells.dtype.kind not in "iuf" and (np.isnan(limit) or unknown.any())
@@ -49,10 +55,3 @@ def _parsed(table: Table, bound: str) -> tuple[int, str, str]:
     if parts is None or (re.search("[<>=]", parts[1]) and parts[1] not in table.names):
         raise ValueError(f'where takes one comparison at a time, such as "cost<=5", got {bound!r}')
     return table.find_one("where", parts[1]), parts[2], parts[3]
-
-
-def _date(text: str, bound: str) -> np.datetime64:
-    try:
-        return np.datetime64(text.strip("'\""))
-    except ValueError:
-        raise ValueError(f"where: {text!r} in {bound!r} is not a date such as 2024-03-01") from None

@@ -68,7 +68,7 @@ def _flags(cells: NDArray[Any], name: Any) -> Bools:
         # 0 could mean "not feasible" as well as "no violation".
         raise ValueError(
             "feasible must hold True or False, not numbers; for amounts of violation use "
-            'constraints, and for 0 and 1 a bound such as where="ok==1"'
+            "constraints, and for 0 and 1 give where a bound such as ok==1"
         )
     words = np.char.lower(np.char.strip(cells.astype(str)))
     if len(faults := np.flatnonzero((words != "true") & (words != "false"))):

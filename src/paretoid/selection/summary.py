@@ -43,7 +43,7 @@ def describe(picks: "Selection", archive: Archive, plan: Plan) -> str:
     quality = f"IGD {picks.igd:.4g}; farthest candidate {picks.radii.max():.4g} from its pick"
     if plan.indicator == "igd+":
         quality = f"IGD+ {picks.igd_plus:.4g}; {quality}"
-    elif plan.indicator == "hypervolume":
+    if plan.indicator == "hypervolume" or archive.ref is not None:
         kind = "exact" if picks.hypervolume_exact else "estimated"
         ref = ", ".join(f"{value:.4g}" for value in picks.ref)
         quality = f"hypervolume {picks.hypervolume:.6g} ({kind}) up to ({ref}); {quality}"

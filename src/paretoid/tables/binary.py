@@ -80,6 +80,15 @@ def parquet(data: Bytes, groups: list[int] | None = None) -> pd.DataFrame:
         frame: pd.DataFrame = table.to_pandas(
             types_mapper=lambda kind: exact.get(kind) if pa.types.is_integer(kind) else None
         )
+        for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+            if isinstance(index, dict) and index["name"] and groups:
+                # A range is saved as its ends alone, which Arrow applies only to a whole file.
+                skipped = sum(file.metadata.row_group(g).num_rows for g in range(groups[0]))
+                whole = pd.RangeIndex(
+                    index["start"], index["stop"], index["step"], name=index["name"]
+                )
+                if len(whole) == file.metadata.num_rows:
+                    frame.index = whole[skipped : skipped + rows]
     frame = frame.reset_index(drop=not any(frame.index.names))
     names = [str(name) for name in frame.columns]
     counted = names == [str(position) for position in range(len(names))]

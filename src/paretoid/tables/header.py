@@ -15,6 +15,14 @@ Rows: TypeAlias = dict[int, list[str]]  # trimmed cells by line number, without 
 _SETTLE = "give --header with the number of the line that names the columns, or --header none"
 
 
+class NoRowsError(ValueError):
+    """A file holds at most a header, whose `names` are given."""
+
+    def __init__(self, message: str, names: Sequence[object] = ()) -> None:
+        super().__init__(message)
+        self.names = list(names)
+
+
 class Layout(NamedTuple):
     """The top of a table."""
 
@@ -45,7 +53,7 @@ def find_layout(rows: Rows, header: int | None, *, spaced: bool = False) -> Layo
     """
     content = {line: cells for line, cells in rows.items() if not is_comment(cells)}
     if not content:
-        raise ValueError("it has no rows")
+        raise NoRowsError("it has no rows")
     body = list(content.values())[len(content) // 2 :]
     width = usual(len(cells) for cells in body)
     within_limit("columns", width)

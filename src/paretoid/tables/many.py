@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from mmap import ACCESS_READ, mmap
 from operator import attrgetter
@@ -16,6 +17,7 @@ from paretoid.extras import require
 from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
 from paretoid.tables import binary
+from paretoid.tables.header import NoRowsError
 from paretoid.tables.reading import read
 from paretoid.tables.table import Table
 
@@ -60,7 +62,9 @@ def read_many(
     first = next((table for piece in pieces if (table := make(*piece).opened().table)), None)
     if first is None:
         raise ValueError(f"the files that match {pattern} have no rows")
-    return Files([make(*piece, columns=list(first.cells)) for piece in pieces], first)
+    return Files(
+        [make(*piece, columns=list(first.cells), mark=first.mark) for piece in pieces], first
+    )
 
 
 class File(Source):
@@ -75,20 +79,28 @@ class File(Source):
         convert: Callable[[Table], pd.DataFrame],
         options: dict[str, Any],
         columns: Sequence[Any] = (),
+        mark: str | None = None,
     ) -> None:
         super().__init__(path, first_row=first_row)
         self._path = Path(path).absolute()  # workers have working folders of their own
         self._groups, self._convert, self._options = groups, convert, options
-        self._columns = list(columns)
+        self._columns, self._mark = list(columns), mark
         self.table: Table | None = None  # once it is opened, unless it has no rows
 
     def opened(self) -> Self:
         file = copy(self)  # the graph keeps this object, and must not keep the rows
         try:
             file.table = self._load()
-        except ValueError as error:
-            if not str(error).endswith(": it has no rows"):
-                raise
+        except NoRowsError as error:
+            if error.names and self._columns and set(error.names) != set(self._columns):
+                held = ", ".join(map(str, error.names))[:60]
+                raise ValueError(
+                    f"{self.name} holds neither rows nor the columns, but {held!r}"
+                ) from None
+        if file.table and {file.table.mark, self._mark} == {".", ","}:
+            raise ValueError(
+                f"{self.name} and the first file seem to differ in decimal mark: give --decimal"
+            )
         return file
 
     def read(self) -> pd.DataFrame:
@@ -96,7 +108,8 @@ class File(Source):
             return pd.DataFrame()
         if set(self.table.cells) != set(self._columns):
             return self.table.cells  # to be refused
-        self.table.cells = self.table.cells[self._columns]  # their order does not matter
+        if list(self.table.cells) != self._columns:  # their order does not matter
+            self.table = replace(self.table, cells=self.table.cells[self._columns])
         return self._convert(self.table)
 
     def take(self, positions: Ints) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from typing import Any
 
 from paretoid.checks import one_of
 from paretoid.tables import binary, text
+from paretoid.tables.header import NoRowsError
 from paretoid.tables.limits import LIMITS, within_limit
 from paretoid.tables.table import Table
 from paretoid.tables.text import Bytes
@@ -80,7 +81,9 @@ def read(
             cells, layout, separator = text.split(data, separator, header)
             table = tidy(source, cells, layout, decimal, semicolons=separator == ";")
         if table.cells.empty:
-            raise ValueError("it has no rows")
+            raise NoRowsError("it has no rows", list(table.cells) if table.named else [])
+    except NoRowsError as error:
+        raise NoRowsError(f"{source}: {error}", error.names) from None
     except UnicodeError as error:
         raise ValueError(
             f"{source} is not {encoding or 'UTF-8'} text: give its encoding, such as "

@@ -83,6 +83,9 @@ class Table:
             column = _trimmed(column)
             if column.name not in commas or column.dtype != "str":
                 return column
+            unread = self.cells[column.name][self.values[column.name].isna()]
+            if unread.str.strip().str.match(numbers.QUANTITY.pattern).any():
+                return column  # such as 1,2 above 1,2,3: a list, and no number
             text = pa.array(column, pa.large_string())
             plain = numbers.plain(text, ",", certain=self.decimal is not None)
             if self.decimal is None:  # 555 123 456 may be no number at all
@@ -123,13 +126,23 @@ class Table:
         columns = self.cells.columns[loose]
         return [name for name in columns if numbers.holds_numbers(self.cells[name])]
 
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that the numbers are read with, if any of them has a mark."""
+        return (
+            self._mark if any("." in cell or "," in cell for cell in self._some_numbers) else None
+        )
+
     @cached_property
-    def _mark(self) -> str | None:
+    def _some_numbers(self) -> list[str]:
         some = self._spelt[:: len(self._spelt) // 50 + 1]
-        cells = [
+        return [
             " ".join(cell.split())
             for name in some
             for cell in numbers.sample(self.cells[name], 1_000 // len(some))
             if isinstance(cell, str)
         ]
-        return self.decimal or numbers.decimal_mark(cells, doubt=self.semicolons)
+
+    @cached_property
+    def _mark(self) -> str | None:
+        return self.decimal or numbers.decimal_mark(self._some_numbers, doubt=self.semicolons)

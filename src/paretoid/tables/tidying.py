@@ -1,15 +1,12 @@
 """From the cells below a header to a table: names, and nothing that is not data."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from paretoid.arrays import Bools, Ints
+from paretoid.tables.asides import rows_aside
 from paretoid.tables.header import Layout, distinct
 from paretoid.tables.table import Table
-
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum):?\s*", re.IGNORECASE)
 
 
 def tidy(
@@ -20,7 +17,7 @@ def tidy(
     *,
     semicolons: bool = False,
 ) -> Table:
-    """Name the columns, and drop empty rows, comments, empty unnamed columns and a totals row."""
+    """Name the columns, and drop empty rows, comments, empty unnamed columns and asides."""
     lines = np.arange(layout.start + 1, layout.start + 1 + len(cells))
     if len(empty := _empty_rows(cells)):
         filled = np.delete(np.arange(len(cells)), empty)
@@ -35,10 +32,13 @@ def tidy(
     named = distinct([names[j] or f"Unnamed: {j}" for j in kept])
     cells = cells.iloc[:, kept].set_axis(named if layout.names else range(len(kept)), axis=1)
     table = Table(source, cells, lines, decimal, semicolons, layout.notes)
-    if not _ends_in_totals(table):
+    asides = rows_aside(table, [at for at, j in enumerate(kept) if j in layout.numeric])
+    if not asides:
         return table
-    notes = [*layout.notes, f"skipped line {lines[-1]}, a row of totals"]
-    return Table(source, cells.iloc[:-1], lines[:-1], decimal, semicolons, notes)
+    notes = [f"skipped line {lines[row]}, {kind}" for row, kind in sorted(asides.items())]
+    rows = np.delete(np.arange(len(cells)), list(asides))
+    cells = cells.iloc[rows].reset_index(drop=True)
+    return Table(source, cells, lines[rows], decimal, semicolons, [*layout.notes, *notes])
 
 
 def _blank(column: pd.Series) -> Bools:
@@ -54,12 +54,3 @@ def _empty_rows(cells: pd.DataFrame) -> Ints:
         if len(rows):
             rows = rows[_blank(cells.iloc[rows, position])]
     return rows
-
-
-def _ends_in_totals(table: Table) -> bool:
-    """Tell whether the last row is called a total, and is one in some column."""
-    if len(table.cells) < 3 or not any(_TOTAL.fullmatch(str(c)) for c in table.cells.iloc[-1]):
-        return False
-    numbers = table.values.select_dtypes("number").to_numpy(float)
-    sums = np.nansum(numbers[:-1], axis=0)
-    return bool((np.isclose(numbers[-1], sums, rtol=1e-3, atol=0) & (sums != 0)).any())

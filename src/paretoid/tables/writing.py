@@ -28,6 +28,7 @@ _REAL = "|".join(
     + [rf"-?[1-9]\d{{{whole}}}(\.\d{{1,{16 - whole}}})?" for whole in range(15)]
 )
 _TEXT = pa.large_string()
+_NESTED = (np.ndarray, list, dict)
 _SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
 
 
@@ -85,10 +86,17 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(_text_table(frame).to_pandas()).fillna("")
 
 
+def _spelt(cell: Any) -> str:
+    """Return a cell as text. NumPy's own text would round a list and leave out its middle."""
+    if isinstance(cell, _NESTED):
+        return json.dumps(cell, default=lambda part: getattr(part, "tolist", part.__str__)())
+    return str(cell)
+
+
 def _text_table(frame: pd.DataFrame) -> pa.Table:
     def spell(column: pd.Series) -> pa.Array:
         if column.dtype == object:
-            column = column.map(str, na_action="ignore").astype("str")
+            column = column.map(_spelt, na_action="ignore").astype("str")
         elif column.dtype not in ("str", "float64", "float32", "int64"):
             column = column.astype("str")
         return pc.cast(pa.array(column, from_pandas=True), _TEXT)
@@ -118,6 +126,8 @@ def _joined(*parts: Any) -> pa.Array:
 
 def _as_json(column: pd.Series) -> pa.Array:
     def spell(cell: Any) -> str:
+        if isinstance(cell, _NESTED):
+            return json.dumps(json.loads(_spelt(cell), parse_constant=lambda _: None))
         if pd.isna(cell) is True:
             return "null"
         is_plain = isinstance(cell, str | int) or (isinstance(cell, float) and math.isfinite(cell))
@@ -188,6 +198,7 @@ def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
     sheet = book.create_sheet("paretoid")
 
     def cell(value: Any) -> Any:
+        value = _spelt(value) if isinstance(value, _NESTED) else value
         if value is None or value is pd.NA or value != value or value == "":
             return None
         dated = isinstance(value, datetime.date | datetime.time | datetime.timedelta)

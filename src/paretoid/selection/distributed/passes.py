@@ -70,7 +70,10 @@ class Passes:
             return np.concatenate(parts)
         import pandas as pd
 
-        return pd.concat(parts)
+        # A common type for a column that differs between files would round large integers.
+        kinds = {name: {part[name].dtype for part in parts} for name in parts[0]}
+        mixed = {name: object for name in kinds if len(kinds[name]) > 1}
+        return pd.concat([part.astype(mixed) for part in parts])
 
     def _pass(self, visit: Callable[..., Any], merge: Callable[..., Any], label: str) -> Any:
         tasks = [self._partitions.task(visit, *numbered) for numbered in enumerate(self._marks)]
