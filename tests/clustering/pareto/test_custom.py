@@ -105,3 +105,11 @@ def test_more_clusters_than_the_distance_can_tell_apart_is_an_error():
 def test_bad_distances_are_named(distances, message):
     with pytest.raises(ValueError, match=message):
         ParetoClustering(2, distances=distances).fit([[0], [1], [5], [6]])
+
+
+def test_a_matrix_larger_than_the_sample_labels_every_row(monkeypatch):
+    monkeypatch.setattr("paretoid.clustering.pareto.sample.FEWEST_ROWS", 150)
+    X, y = rays(400)
+    model = ParetoClustering(3, distances="precomputed").fit(cosine(X, X))
+    assert ari(y, model.labels_) == 1
+    assert np.array_equal(model.predict_proba(cosine(X, X)), model.memberships_)
