@@ -21,6 +21,7 @@ NAMES = [
     "baselines",
     "command_line",
     "studies.selection",
+    "studies.clustering",
 ]
 
 
