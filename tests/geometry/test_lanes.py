@@ -33,3 +33,21 @@ def test_operations_agree_with_numpy(dtype):
     assert (total, least, greatest) == (pytest.approx(a.sum()), a.min(), a.max())
     assert bits == sum(1 << int(lane) for lane in np.flatnonzero(a < b))
     assert lowest == np.argmax(a < b)
+
+
+@kernel
+def exercise_bits(values, tags, position):
+    lanes.prefetch(values, 0)
+    keys = lanes.reinterpret(lanes.load(values, 0)) & -4 | 1
+    lanes.store(values, 0, lanes.reinterpret(keys))
+    matches = lanes.equal(lanes.load(tags, 0), 2)
+    lanes.store(tags, 0, lanes.where_equal(lanes.load(tags, 0), 2, keys, 0))
+    return matches, lanes.lane(keys, position)
+
+
+def test_bit_operations_agree_with_numpy():
+    values = np.random.default_rng(0).random(lanes.WIDTH, np.float32)
+    keys, tags = values.view(np.int32) & -4 | 1, np.arange(lanes.WIDTH, dtype=np.int32) % 8
+    expected = np.where(tags == 2, keys, 0)
+    assert exercise_bits(values, tags, 5) == (1 << 2 | 1 << 10, keys[5])
+    np.testing.assert_array_equal([values.view(np.int32), tags], [keys, expected])

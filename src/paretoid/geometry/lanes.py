@@ -4,7 +4,8 @@ LLVM vectorises a loop over rows only while no loop over objectives lies inside 
 call in a kernel costs seconds of compiling. These operations compile to the vector instructions of
 whatever processor runs them, and add up in the same order on all of them.
 
-Lanes hold float32, float64 or int32, and take `+ - * /` with their own kind or with a scalar.
+Lanes hold float32, float64 or int32, and take `+ - * /` with their own kind or with a scalar;
+int32 lanes take `& |` too.
 Everything here works inside kernels only. Nothing checks bounds: pad arrays with `padded`.
 """
 
@@ -210,6 +211,17 @@ def splat(_: Any, value: Any, like: Any) -> Any:
 
 
 @_operation
+def reinterpret(_: Any, a: Any) -> Any:
+    """Return the bits of float32 lanes as int32 ones, or the reverse."""
+    kind = _LanesType({types.float32: types.int32, types.int32: types.float32}[a.dtype])
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(kind))
+
+    return kind(a), generate
+
+
+@_operation
 def lane(_: Any, a: Any, position: Any) -> Any:
     """Return one lane as a scalar."""
 
@@ -310,6 +322,8 @@ for _symbols, _emit in {
     (operator.sub, operator.isub): _arithmetic("fsub", "sub"),
     (operator.mul, operator.imul): _arithmetic("fmul", "mul"),
     (operator.truediv, operator.itruediv): _arithmetic("fdiv", "sdiv"),
+    (operator.and_, operator.iand): _arithmetic("and_", "and_"),
+    (operator.or_, operator.ior): _arithmetic("or_", "or_"),
 }.items():
     for _symbol in _symbols:
         _define(_symbol, _emit)

@@ -9,13 +9,12 @@ from paretoid.geometry import lanes
 from paretoid.geometry.blocks import squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes, padded
-from paretoid.geometry.screening import UNSURE, screen
+from paretoid.geometry.screening import MAX_CENTRES, UNSURE, screen
 from paretoid.geometry.spatial_order import spatial_order
 from paretoid.workers import Workers
 
 _PAIRS_PER_TASK = 1_000_000
 _MAX_TASK_ROWS = 16_384
-_CENTRES_WORTH_SORTING = 1_000
 _ROWS_WORTH_SCREENING = 50_000
 
 
@@ -34,7 +33,7 @@ def nearest(
     """
     labels: Ints
     squared: Floats
-    if len(centres) >= _CENTRES_WORTH_SORTING:
+    if len(centres) > MAX_CENTRES:  # so many repay a sort
         labels, squared = np.empty(len(points), np.int32), np.empty(len(points))
         rows = spatial_order(points, workers)
     elif len(points) >= _ROWS_WORTH_SCREENING and not plus:

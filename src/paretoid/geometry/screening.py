@@ -1,7 +1,7 @@
 """A quick first search for the nearest centre, which says when it cannot be sure.
 
-The nearest centre c to x has the least score |c|²/2 − x·c. In float32 that takes a quarter of the
-time of exact distances, but it loses digits, so it counts only where it leads by more than that.
+The nearest centre c to x has the least score |x|²/2 + |c|²/2 − x·c. In float32 that takes a fifth
+of the time of exact distances, but it loses digits, so it counts only where its lead is larger.
 """
 
 from typing import NamedTuple
@@ -15,9 +15,11 @@ from paretoid.geometry.lanes import WIDTH, Lanes
 from paretoid.workers import Workers
 
 UNSURE = -1
+MAX_CENTRES = 1024
 
 _AT_ONCE = 4  # centres that share each load of a column
 _ROWS_PER_TASK = 32_768
+_LAST_KEY = 0x7F000000  # about 1.7e38
 _SMALLEST_LEAD = 1e-30  # float32 loses more digits below about this
 
 
@@ -56,9 +58,9 @@ def _screen(
     points: Floats, centres: _Centres, block: Floats, labels: Ints, squared: Floats
 ) -> None:
     terms, width = centres.terms, points.shape[1]
-    # A score is off by at most (width + 3) · 2⁻²⁴ · (|c|²/2 + |x||c|), and a centre that is nearer
-    # than the winner has |c| <= |x| + distance. So with |x|² + distance² as the size, this is safe.
-    doubt = (width + 3) * 2.0**-21
+    # A score is off by at most (width + 4) · 2⁻²⁴ · (|x| + |c|)²/2, and a centre as near as the
+    # runner-up has |c| <= |x| + distance. So two errors stay below this share of |x|² + distance².
+    doubt = (width + 4) * 2.0**-21
     for start in range(0, len(points), WIDTH):
         rows = points[start : start + WIDTH]
         for row in range(len(rows)):
@@ -70,13 +72,10 @@ def _screen(
                 lanes.load(block, (column, 0)), lanes.load(block, (column, 0)), size
             )
 
-        best = lanes.splat(0, labels), lanes.splat(np.inf, block), lanes.splat(np.inf, block)
+        half, best = size * 0.5, (lanes.splat(_LAST_KEY, labels), lanes.splat(_LAST_KEY, labels))
         for at in range(0, len(terms), _AT_ONCE):
-            a, b = lanes.splat(terms[at, width], block), lanes.splat(terms[at + 1, width], block)
-            c, d = (
-                lanes.splat(terms[at + 2, width], block),
-                lanes.splat(terms[at + 3, width], block),
-            )
+            a, b = half + terms[at, width], half + terms[at + 1, width]
+            c, d = half + terms[at + 2, width], half + terms[at + 3, width]
             for column in range(width):
                 x = lanes.load(block, (column, 0))
                 a = lanes.multiply_add(x, terms[at, column], a)
@@ -84,9 +83,9 @@ def _screen(
                 c = lanes.multiply_add(x, terms[at + 2, column], c)
                 d = lanes.multiply_add(x, terms[at + 3, column], d)
             best = _ranked(_ranked(_ranked(_ranked(best, a, at), b, at + 1), c, at + 2), d, at + 3)
-        label, first, second = best
-        margin = (size + first) * (2 * doubt) + _SMALLEST_LEAD  # distance² = |x|² + 2 · score
-        label = lanes.where_less(margin, second - first, label, UNSURE)
+        first, second = lanes.reinterpret(best[0]), lanes.reinterpret(best[1])
+        margin = size * doubt + second * (2 * doubt + MAX_CENTRES * 2.0**-22) + _SMALLEST_LEAD
+        label = lanes.where_less(margin, second - first, best[0] & MAX_CENTRES - 1, UNSURE)
 
         for row in range(len(rows)):
             labels[start + row] = centre = lanes.lane(label, row)
@@ -97,13 +96,11 @@ def _screen(
 
 
 @helper
-def _ranked(
-    best: tuple[Lanes, Lanes, Lanes], score: Lanes, centre: int
-) -> tuple[Lanes, Lanes, Lanes]:
-    """Update the leading centre, its score and the runner-up's."""
-    label, first, second = best
-    return (
-        lanes.where_less(score, first, centre, label),
-        lanes.minimum(first, score),
-        lanes.minimum(second, lanes.maximum(first, score)),
-    )
+def _ranked(best: tuple[Lanes, Lanes], score: Lanes, centre: int) -> tuple[Lanes, Lanes]:
+    """Update the two least keys. A key is a score's bits, with the centre in the lowest ones.
+
+    Positive floats order as their bits do, and integers do not compete with the multiplier.
+    """
+    first, second = best
+    key = lanes.reinterpret(score) & -MAX_CENTRES | centre
+    return lanes.minimum(first, key), lanes.minimum(second, lanes.maximum(first, key))

@@ -33,7 +33,7 @@ _ROUGH = Stage(contenders=8, slack=0, heat=0, sweeps=0, patience=1)
 EFFORTS = {
     "fast": Effort(
         stages=[Stage(24, 0, 0.1, 4, 0.4)],
-        rows=60,
+        rows=40,
         even=False,
         refining=Refining(300, 12, 16, None),
         starts=8,

@@ -200,16 +200,14 @@ def _serve(state: State, block: int, newcomer_only: bool) -> None:
     start, stop = state.spans[block, 0], state.spans[block, 1]
     if newcomer_only:
         start = stop - 1
-        if not lanes.less(
-            lanes.load(state.near.distances, state.visitors[start, 1] * WIDTH), second
-        ):
-            return
     else:
         first = second = lanes.load(rows, (block, CAP, 0))
         nearest = next_ = lanes.splat(len(state.picks), servers)
     for at in range(np.uint64(start), np.uint64(stop)):
         slot = state.visitors[at, 0]
         distance = lanes.load(state.near.distances, state.visitors[at, 1] * WIDTH)
+        if not lanes.less(distance, second):
+            continue
         next_ = lanes.where_less(distance, second, slot, next_)
         next_ = lanes.where_less(distance, first, nearest, next_)
         nearest = lanes.where_less(distance, first, slot, nearest)
