@@ -18,6 +18,7 @@ from paretoid.checks import Seed, generator, whole_number
 from paretoid.clustering.alternatives import different_solutions
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import ClusterCount, checked_rows, class_codes, cluster_range
+from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -62,12 +63,18 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     @contextmanager
     def _problem(self, X: ArrayLike, known_labels: ArrayLike | None = None) -> Iterator[Problem]:
         """Check the input for a block that sets `n_clusters_`, and warn if that is the most."""
-        rows = checked_rows(self, X, fitting=True)
-        low, high = cluster_range(self.n_clusters, rows, self._auto_range(len(rows)))
-        known = None if known_labels is None else class_codes(known_labels, len(rows))
-        with Workers(self.n_jobs, progress=self.progress) as workers:
-            yield Problem(rows, low, high, known, workers, generator(self.random_state))
-        if low < high == self.n_clusters_:
+        before = dict(vars(self))
+        try:
+            rows = checked_rows(self, X, fitting=True)
+            low, high = cluster_range(self.n_clusters, rows, self._auto_range(len(rows)))
+            known = None if known_labels is None else class_codes(known_labels, X, len(rows))
+            with Workers(self.n_jobs, progress=self.progress) as workers:
+                yield Problem(rows, low, high, known, workers, generator(self.random_state))
+        except BaseException:  # a fit that fails or is interrupted leaves the model as it was
+            self.__dict__.clear()
+            self.__dict__.update(before)
+            raise
+        if low < high == self.n_clusters_ and high < len(distinct_rows(rows)[0]):
             warnings.warn(
                 f"found {high} clusters, the upper bound of the range searched, so there may be "
                 f"more: try n_clusters=({low}, {2 * high})",

@@ -61,10 +61,22 @@ def cluster_range(n_clusters: object, X: Floats, auto: tuple[int, int] | None) -
     return min(low, distinct), min(high, distinct)
 
 
-def class_codes(known_labels: ArrayLike, rows: int) -> Ints:
+def class_codes(known_labels: ArrayLike, X: object, rows: int) -> Ints:
     """Number the known classes from 0, with -1 for a row marked -1, missing or blank."""
     import pandas as pd
 
+    indexes = [
+        given.index for given in (X, known_labels) if isinstance(given, pd.Series | pd.DataFrame)
+    ]
+    if len(indexes) == 2 and not indexes[0].equals(indexes[1]):
+        raise ValueError(
+            "known_labels and X have different indexes: pass known_labels.reindex(X.index) to "
+            "match rows by label, or known_labels.to_numpy() to match them by position"
+        )
+    # NumPy turns NaN among text into "nan", and -1 in unsigned integers into their largest.
+    unknown = [UNKNOWN, "-1", "-1.0", "", "nan", "NaN", "<NA>"]
+    if isinstance(kind := getattr(known_labels, "dtype", None), np.dtype) and kind.kind == "u":
+        unknown.append(int(np.iinfo(kind).max))
     labels = np.asarray(known_labels, dtype=object)
     if labels.shape not in ((rows,), (rows, 1)):
         raise ValueError(
@@ -73,7 +85,7 @@ def class_codes(known_labels: ArrayLike, rows: int) -> Ints:
         )
     codes, values = pd.factorize(labels.ravel())
     names = [value.strip() if isinstance(value, str) else value for value in values]
-    known = [None if name in (UNKNOWN, "-1", "-1.0", "") else name for name in names]
+    known = [None if name in unknown else name for name in names]
     classes, distinct = pd.factorize(np.array(known, dtype=object))
     if len(distinct) < 2:
         raise ValueError(

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from paretoid.arrays import Bools, Floats, Ints
+from paretoid.geometry.magnitude import ROUNDING
 
 WIDE = 16  # with more columns, coordinates are principal axes, widest first
 MOST_AXES = 48
@@ -49,7 +50,8 @@ def scalings(X: Floats) -> Scalings:
     columns = np.divide(X.T, sizes[:, None], order="C")
     ordered = np.sort(columns, axis=1)
     centre, spreads = ordered[:, len(X) // 2], _spreads(ordered)
-    varying = spreads > 0
+    varying = spreads > ROUNDING * np.abs(centre)
+    varying = varying if varying.any() else spreads > 0
     in_units = np.where(varying, spreads * (sizes / sizes[varying].max()).clip(max=1), 0)
     widths = np.sort(in_units[varying])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.geometry.magnitude import rescaled
+from paretoid.geometry.magnitude import ROUNDING, rescaled
 from paretoid.geometry.points import distinct_rows
 
 _FAR = 1e100  # beyond this from the data, a new row is equally far from all of it
@@ -56,10 +56,12 @@ class WeightedPoints:
 
 
 def _deviations(points: Floats, weights: Floats) -> Floats:
-    """Return each column's standard deviation, or 1 if it is constant."""
+    """Return each column's standard deviation, or its size if it varies by rounding alone."""
     units = np.ldexp(0.5, np.frexp(np.abs(points).max(axis=0))[1])
     offsets = points / units - points[0] / units
     offsets -= np.average(offsets, axis=0, weights=weights)
-    deviations = np.sqrt(np.average(offsets**2, axis=0, weights=weights)) * units
-    spread: Floats = np.where(deviations > 0, deviations, 1)
+    deviations = np.sqrt(np.average(offsets**2, axis=0, weights=weights))
+    spread: Floats = np.where(deviations > ROUNDING, deviations, 1) * np.where(
+        points.any(axis=0), units, 1
+    )
     return spread

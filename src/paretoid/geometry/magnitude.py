@@ -6,6 +6,8 @@ import numpy as np
 
 from paretoid.arrays import Floats
 
+ROUNDING = 2.0**-50  # values that differ by less than this share are the same but for rounding
+
 
 def rescaled(points: Floats) -> tuple[Floats, float]:
     """Return `points / unit` as a new C-ordered float64 array, and `unit`.

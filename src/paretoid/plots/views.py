@@ -126,8 +126,15 @@ def features(X: ArrayLike, rows: int) -> tuple[Floats, list[str]]:
 def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:
     """Return two coordinates for each row, and their names.
 
-    More than two features are standardised and shown by their principal components.
+    More than two features are standardised and shown by their principal components. A few wild
+    values are moved to the edge, or they would leave the rest one dot.
     """
+    low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
+    wild = (high > low) & (np.ptp(points, axis=0) / 20 > high - low)
+    points = np.where(wild, points.clip(1.5 * low - high / 2, 1.5 * high - low / 2), points)
+    names = [
+        name + ", far values drawn in" * bool(far) for name, far in zip(names, wild, strict=True)
+    ]
     if len(names) == 1:
         return np.column_stack([points, labels]), [*names, "cluster"]
     if len(names) == 2:

@@ -53,7 +53,7 @@ def test_matrices_mix_with_features():
     assert model.front_.distances == ("euclidean", "matrix", "matrix 2")
     predicted = model.predict(new, precomputed=[cdist(new, X), cosine(new, X)])
     assert ari(np.r_[y, classes], np.r_[model.labels_, predicted]) == 1
-    with pytest.raises(ValueError, match=r"must hold 2 matrices .* got 0"):
+    with pytest.raises(ValueError, match=r"each matrix in distances: 2, got 0"):
         model.predict(new)
     with pytest.raises(ValueError, match=r"shape \(60, 300\).* got \(300, 60\)"):
         model.predict(new, precomputed=[cdist(X, new), cosine(X, new)])

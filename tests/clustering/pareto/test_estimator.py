@@ -142,7 +142,7 @@ def test_labels_choose_between_answers_that_are_as_good():
         known = np.where(np.arange(len(X)) < 20, classes, -1)
         model = ParetoClustering(2).fit(X, known_labels=known)
         assert ari(classes, model.labels_) == 1
-        assert "20 known labels" in model.reason_
+        assert "known labels of 20 distinct rows" in model.reason_
         assert moocore.is_nondominated(model.front_.objectives).all()
 
 

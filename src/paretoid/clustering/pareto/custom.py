@@ -70,7 +70,13 @@ class Function:
 
     def __call__(self, X: Floats, targets: Ints) -> Floats:
         rows, others = X[:, : self.sample.shape[1]].copy(), self.sample[targets]
-        return checked_distances(self.name, self.function(rows, others), (len(X), len(targets)))
+        try:
+            return checked_distances(self.name, self.function(rows, others), (len(X), len(targets)))
+        except ValueError as error:
+            error.add_note(
+                "a distance f(A, B) takes two arrays of rows and returns a matrix, as cdist does"
+            )
+            raise
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,8 @@ class ParetoClustering(FrontClusterer):
             matrices = list(precomputed)
         if len(matrices) != self._matrix_count:
             raise ValueError(
-                f"precomputed must hold {self._matrix_count} matrices of distances from the new "
-                f"rows to the training rows, one for each in distances, got {len(matrices)}"
+                "precomputed needs the distances from the new rows to the training rows for each "
+                f"matrix in distances: {self._matrix_count}, got {len(matrices)}"
             )
         if self.distance_ == PRECOMPUTED:
             X = custom.checked_distances(PRECOMPUTED, X, (len(X), len(self.labels_)))
@@ -117,7 +117,12 @@ class ParetoClustering(FrontClusterer):
         if (X[0] == X).all():
             return self._alike(wanted, count)
         own = not set(wanted) <= set(NAMES)
-        sample = Sample(custom.with_matrices(X, matrices, count), problem, matrices=own)
+        sample = Sample(
+            custom.with_matrices(X, matrices, count),
+            problem,
+            matrices=own,
+            square=PRECOMPUTED in wanted,
+        )
 
         survey, graphs, available = None, [], {}
         if set(wanted) & set(NAMES):

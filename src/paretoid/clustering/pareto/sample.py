@@ -34,9 +34,13 @@ class Sample:
         known: Those that have a known class, if any labels were given.
     """
 
-    def __init__(self, X: Floats, problem: Problem, *, matrices: bool) -> None:
-        """X is the problem's, with any precomputed distances as further columns."""
+    def __init__(self, X: Floats, problem: Problem, *, matrices: bool, square: bool) -> None:
+        """X is the problem's, with any precomputed distances as further columns, or `square`."""
         first, self.inverse = distinct_rows(X)
+        if square:  # its columns move with its rows, so order them by what does not
+            totals = (X.sum(axis=1) / (X.max() or 1)).astype(np.float32)
+            order = np.lexsort((totals[first], X.max(axis=1)[first]))
+            first, self.inverse = first[order], order.argsort()[self.inverse]
         self.distinct = X.take(first, axis=0)
         classes = np.full(len(first), -1)
         if problem.known is not None:

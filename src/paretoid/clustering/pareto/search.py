@@ -60,8 +60,8 @@ def search(
     best, reason = verdict(faults, partitions, [candidate.distance for candidate in candidates])
     if known is not None:
         reason += (
-            f" Scores include {len(known.rows)} known labels, on which its Minkowski score is "
-            f"{errors[best]:.2f}."
+            f" Scores include the known labels of {len(known.rows)} distinct rows, on which the "
+            f"answer's Minkowski score is {errors[best]:.2f}."
         )
     objectives = np.column_stack([d.objective(partitions, evidence) for d in distances.values()])
     # The product of faults grows with each default objective, so nothing dominates the answer.
