@@ -15,6 +15,7 @@ NAMES = [
     "partitions",
     "dask_cluster",
     "large",
+    "survival",
     "clustering",
     "clustering_speed",
     "fmfcmdm",

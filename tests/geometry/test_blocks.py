@@ -6,7 +6,7 @@ import pytest
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import kmedians, lloyd, means
 from paretoid.geometry.columns import column_range, shifted
-from paretoid.geometry.medoids import cluster_medoids
+from paretoid.geometry.medoids import cluster_medoids, overall_medoid
 from paretoid.geometry.nearest import nearest, nearest_in_order
 from paretoid.geometry.repeats import repeats
 from paretoid.geometry.seeds import seeds
@@ -126,3 +126,10 @@ def test_screening_leaves_close_calls_to_the_exact_search(size, gap):
     matrix = distances(points[:23], points)
     np.testing.assert_array_equal(labels, nearest_in_order(points, points[:23], ONE).labels)
     np.testing.assert_allclose(np.sqrt(squared), matrix.min(axis=0), rtol=1e-14)
+
+
+@pytest.mark.parametrize("plus", [False, True])
+def test_few_trials_find_the_medoid_of_skewed_rows(plus):
+    points = np.random.default_rng(0).lognormal(size=(20_001, 1))
+    found = overall_medoid(points, np.ones(len(points)), ONE, plus=plus, trials=40)
+    assert points[found, 0] == (points.min() if plus else np.median(points))

@@ -55,7 +55,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         # third of a second. Finished code needs only the runtime.
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
+            # Two processes that save at the same moment can leave one's code under the other's key.
+            return found if found is not None and found.signature.args == signature else None
 
     def _index_key(self, *args: Any) -> tuple[Any, ...]:
         return *super()._index_key(*args), _fingerprint(self._py_func.__module__)

@@ -1,5 +1,8 @@
 """The most central row of each cluster, found exactly without summing over all pairs."""
 
+import sys
+from typing import Any
+
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
@@ -31,10 +34,10 @@ def least_in_cluster(scores: Floats, labels: Ints, k: int) -> Ints:
     return rows
 
 
-def overall_medoid(points: Floats, weights: Floats, workers: Workers, *, plus: bool) -> int:
-    """Return the row with the least weighted distance to all rows."""
+def overall_medoid(points: Floats, weights: Floats, workers: Workers, **options: Any) -> int:
+    """Return the row with the least weighted distance to all rows, as `cluster_medoids` does."""
     labels = np.zeros(len(points), np.int32)
-    return int(cluster_medoids(points, weights, labels, 1, workers, plus=plus)[0])
+    return int(cluster_medoids(points, weights, labels, 1, workers, **options)[0])
 
 
 def cluster_medoids(
@@ -46,14 +49,17 @@ def cluster_medoids(
     *,
     plus: bool = False,
     current: Ints | None = None,
+    trials: int = sys.maxsize,
 ) -> Ints:
     """Return each cluster's row with the least weighted distance to the cluster's rows.
 
     No cluster may be empty. A tie goes to the `current` medoid. Memory is linear, and time is
-    linear in a cluster's size while there are few columns.
+    linear in a cluster's size while there are few columns. With many it tends to the square,
+    unless `trials` limits how many rows are measured, which gives up exactness.
     """
-    scores = off_centre(points, weights, labels, k, workers)
-    medoids = least_in_cluster(scores, labels, k) if current is None else current.copy()
+    if current is None:
+        current = least_in_cluster(off_centre(points, weights, labels, k, workers), labels, k)
+    medoids = current.copy()
     members = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
     sizes = np.bincount(labels, minlength=k)
     ends = np.cumsum(sizes)
@@ -63,7 +69,7 @@ def cluster_medoids(
         blocks = np.empty((room // WIDTH, points.shape[1], WIDTH))
         work = np.empty((5, max(room, points.shape[1])))
         clusters = ends[start:stop], sizes[start:stop], medoids[start:stop]
-        _search(points, weights, scores, members, *clusters, plus, blocks, work)
+        _search(points, weights, members, *clusters, plus, trials, blocks, work)
 
     workers.run(search, total=k, chunk=max(1, _ROWS_PER_TASK * k // len(points)))
     return medoids
@@ -73,17 +79,17 @@ def cluster_medoids(
 def _search(
     points: Floats,
     weights: Floats,
-    scores: Floats,
     members: Ints,
     ends: Ints,
     sizes: Ints,
     medoids: Ints,
     plus: bool,
+    trials: int,
     blocks: Floats,
     work: Floats,
 ) -> None:
-    """Try each cluster's rows from its middle outwards, until the rest are ruled out."""
-    mass, bounds, urgency = work[0], work[1], work[2]
+    """Try each cluster's rows one by one, until the rest are ruled out."""
+    mass, bounds = work[0], work[1]
     for cluster in range(len(medoids)):
         rows = members[ends[cluster] - sizes[cluster] : ends[cluster]]
         used = blocks[: (len(rows) + WIDTH - 1) // WIDTH]
@@ -92,17 +98,21 @@ def _search(
             row = rows[at if at < len(rows) else 0]
             for column in range(points.shape[1]):
                 used[at // WIDTH, column, at % WIDTH] = points[row, column]
-            mass[at], bounds[at], urgency[at] = 0.0, np.inf, scores[row]
+            mass[at], bounds[at] = 0.0, np.inf
             if at < len(rows):
                 mass[at], bounds[at] = weights[row], -1.0
                 trial = at if row == medoids[cluster] else trial
         best = np.inf
-        while trial >= 0:
+        for tried in range(trials):
             cost = _try(points, rows[trial], used, mass, plus, bounds, work[3:])
             if cost < best:
                 best, medoids[cluster] = cost * (1 - _TIE), rows[trial]
             bounds[trial] = np.inf
-            trial = _most_urgent(len(used), bounds, best, urgency)
+            if tried < 24 or tried % 16 == 0:  # after many trials it hardly moves
+                _find_middle(used, bounds, best, work[2:])
+            trial = _next_trial(used, bounds, best, work[2:])
+            if trial < 0:
+                break
 
 
 @helper
@@ -138,12 +148,29 @@ def _try(
 
 
 @helper
-def _most_urgent(blocks: int, bounds: Floats, best: float, urgency: Floats) -> int:
-    """Return the most central row that might still beat `best`, or -1."""
+def _find_middle(blocks: Floats, bounds: Floats, best: float, middle: Floats) -> None:
+    """Set `middle[0]` to the mean of the rows that might still beat `best`.
+
+    A plane through there rules out a fixed share of them, however skewed they are.
+    """
+    for column in range(blocks.shape[1]):
+        total = count = lanes.splat(0, blocks)
+        for block in range(len(blocks)):
+            bound = lanes.load(bounds, block * WIDTH)
+            total += lanes.where_less(bound, best, lanes.load(blocks, (block, column, 0)), 0)
+            count += lanes.where_less(bound, best, lanes.splat(1, blocks), 0)
+        middle[0, column] = lanes.total(total) / lanes.total(count)
+
+
+@helper
+def _next_trial(blocks: Floats, bounds: Floats, best: float, middle: Floats) -> int:
+    """Of the rows that might still beat `best`, return the one nearest to `middle[0]`, or -1."""
     found, least = -1, np.inf
-    for at in range(0, blocks * WIDTH, WIDTH):
-        open_ = lanes.where_less(lanes.load(bounds, at), best, lanes.load(urgency, at), np.inf)
-        if lanes.less(open_, least):
-            least = lanes.least(open_)
-            found = at + lanes.lowest_bit(lanes.equal(open_, least))
+    for block in range(len(blocks)):
+        if lanes.less(lanes.load(bounds, block * WIDTH), best):
+            gaps = squared_distances(middle, 0, blocks, block, False)
+            gaps = lanes.where_less(lanes.load(bounds, block * WIDTH), best, gaps, np.inf)
+            if lanes.less(gaps, least):
+                least = lanes.least(gaps)
+                found = block * WIDTH + lanes.lowest_bit(lanes.equal(gaps, least))
     return found

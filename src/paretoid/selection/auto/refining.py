@@ -16,6 +16,7 @@ from paretoid.selection.partitioning import kmedoids_picks
 from paretoid.selection.problem import Problem
 
 _TOKEN_WEIGHT = 1e-6
+_MIN_TRIALS, _CELL_VISITS = 24, 200_000_000
 
 
 class Refining(NamedTuple):
@@ -60,12 +61,26 @@ def refined(
     return result
 
 
+def affordable_trials(cells: int) -> int:
+    """Return how many rows a search for a medoid may measure. The most promising come first."""
+    return max(_MIN_TRIALS, _CELL_VISITS // cells)
+
+
 def _repicked(problem: Problem, picks: Ints) -> Ints:
-    """Return the exact medoids of the picks' clusters: a knee may be a row that no sample holds."""
+    """Return the medoids of the picks' clusters: a knee may be a row that no sample holds."""
     points, weights, k, fixed, plus, _, workers = problem
     labels, _squared = nearest(points, points[picks], workers, plus=plus)
     labels[picks] = np.arange(k)
-    medoids = cluster_medoids(points, weights, labels, k, workers, plus=plus, current=picks)
+    medoids = cluster_medoids(
+        points,
+        weights,
+        labels,
+        k,
+        workers,
+        plus=plus,
+        current=picks,
+        trials=affordable_trials(points.size),
+    )
     return np.concatenate([fixed, medoids[len(fixed) :]])
 
 

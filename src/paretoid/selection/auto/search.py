@@ -9,7 +9,7 @@ from paretoid.arrays import Ints
 from paretoid.geometry.medoids import overall_medoid
 from paretoid.geometry.seeds import seeds
 from paretoid.selection.auto.annealing import Stage
-from paretoid.selection.auto.refining import Refining, refined
+from paretoid.selection.auto.refining import Refining, affordable_trials, refined
 from paretoid.selection.auto.stages import improved, on_whole_matrix
 from paretoid.selection.problem import Problem, precision
 from paretoid.selection.sampling import importance, sample
@@ -62,7 +62,10 @@ def search(problem: Problem, effort: str) -> Ints:
     """Return k picks with a low IGD or IGD+, in time and memory about linear in the points."""
     points, weights, k = problem.points, problem.weights, problem.k
     if k == 1:
-        return np.array([overall_medoid(points, weights, problem.workers, plus=problem.plus)])
+        trials = affordable_trials(points.size)
+        return np.array(
+            [overall_medoid(points, weights, problem.workers, plus=problem.plus, trials=trials)]
+        )
     plan, planned = EFFORTS[effort], max(k, _MIN_PICKS_PLANNED)
     starts = max(1, plan.starts // k)
     if len(points) <= _MAX_MATRIX_POINTS:
