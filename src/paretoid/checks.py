@@ -1,6 +1,7 @@
 """Checks of plain options. A user's mistake is always a ValueError that names its cause."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from numbers import Integral
 from typing import TypeAlias
 
@@ -29,7 +30,14 @@ def generator(random_state: Seed) -> np.random.Generator:
         return np.random.default_rng(random_state.randint(2**31))
     if random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
-    return np.random.default_rng(whole_number("random_state", random_state, least=0))
+    seed = whole_number("random_state", random_state, least=0)
+    return np.random.Generator(np.random.PCG64(_mixed(seed)))
+
+
+@lru_cache(maxsize=16)
+def _mixed(seed: int) -> np.random.SeedSequence:
+    """Mixing a seed is a twentieth of a small selection's time."""
+    return np.random.SeedSequence(seed)
 
 
 def flag(name: str, value: object) -> bool:

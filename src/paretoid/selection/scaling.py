@@ -69,10 +69,13 @@ def fit_scale(
         span[list(bulks)] = list(bulks.values())
         return Scale("each objective's range", best, signs * span, tuple(bulks))
 
-    units = 1.0 if scale is None else objectives.numbers("scale", scale)
-    if scale is not None and np.min(units) <= 0:
-        raise ValueError(f"scale needs positive units, got {scale!r}")
-    factor = power_of_two(low / units, high / units)
+    units: Floats | float = 1.0
+    if scale is not None:
+        units = objectives.numbers("scale", scale)
+        if units.min() <= 0:
+            raise ValueError(f"scale needs positive units, got {scale!r}")
+        low, high = low / units, high / units
+    factor = power_of_two(low, high)
     if 1 / _PLAIN_SIZE < factor < _PLAIN_SIZE:
         factor = 1.0
     elif factor > _WIDEST and 0 < _typical_spread(values / units) < factor / _WIDEST:
@@ -81,7 +84,7 @@ def fit_scale(
             "use scale='auto', or rule them out with where"
         )
     name = "the input's units" if scale is None else "the given units"
-    return Scale(name, np.zeros(len(signs)), signs * units * factor, (), factor)
+    return Scale(name, np.zeros(len(signs)), signs * (units * factor), (), factor)
 
 
 def _typical_spread(values: Floats) -> float:

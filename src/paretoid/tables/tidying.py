@@ -49,7 +49,8 @@ def _empty_rows(cells: pd.DataFrame) -> Ints:
     """Return the rows that hold nothing, or only a comment."""
     first = cells.iloc[:, 0].astype("str")
     rows = np.flatnonzero(first < "$")  # a quick sieve for cells that start with a space or #
-    rows = rows[first.iloc[rows].str.fullmatch(r"\s*|#+( .*)?").to_numpy(bool)]
+    if len(rows):  # taking even no rows from Arrow's chunks joins them all
+        rows = rows[first.iloc[rows].str.fullmatch(r"\s*|#+( .*)?").to_numpy(bool)]
     for position in range(1, cells.shape[1]):
         if len(rows):
             rows = rows[_blank(cells.iloc[rows, position])]

@@ -74,7 +74,7 @@ def on_whole_matrix(problem: Problem, stage: Stage, starts: int) -> Ints:
     """Return the best picks that a stage makes of several random starts. O(n²) memory."""
     points, weights, k, fixed, plus, rng, _ = problem
     near = everywhere(points, weights, plus)
-    caps = np.full(padded(len(points)), 2 * near.distances.max() or 1)
+    caps = np.full(padded(len(points)), 2 * near.distances.max() or 1, np.float32)
     best, least = fixed, np.inf
     for _ in range(starts):
         ranks = rng.random(len(points))

@@ -50,7 +50,7 @@ def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> State:
         np.empty(len(near.blocks), np.uint32),
         np.zeros(blocks, bool),
     )
-    _fill(state, caps.astype(np.float32))
+    _fill(state, caps.astype(np.float32, copy=False))
     return state
 
 
