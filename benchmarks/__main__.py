@@ -15,6 +15,7 @@ NAMES = [
     "partitions",
     "dask_cluster",
     "large",
+    "shapes",
     "survival",
     "clustering",
     "clustering_speed",

@@ -14,6 +14,7 @@ from paretoid.workers import Workers
 
 _TIE = 1e-12
 _FIRST_BATCH = 16
+_MIN_SIEVED_POINTS = 500
 _USEFUL_ERROR = 0.05  # of the last gain: beyond this, float32 would rule out too little
 _SMALLEST_ERROR = 1e-12  # below this, squared distances may vanish in float32
 _BLOCK_VISITS_PER_TASK = 60_000
@@ -23,39 +24,55 @@ def greedy(problem: Problem) -> Ints:
     """Add the point that lowers the indicator most, k times. Linear memory, about O(n²) time.
 
     A point's gain only falls as picks are added, so an old gain bounds the new one, and only the
-    points whose bound beats the best fresh gain are measured again. That is done in float32, with
-    room for its error, and float64 then decides among the few that remain.
+    points whose bound beats the best fresh gain are measured again.
     """
     points, weights, k, fixed, plus, _, workers = problem
     picks = fixed.tolist() or [overall_medoid(points, weights, workers, plus=plus)]
     exact = covered_by(picks, to_cloud(points, weights), plus=plus)
-    rough = covered_by(picks, problem.centred(np.float32)[0], plus=plus)
-    size = float((np.linalg.norm(rough.cloud.points, axis=1) * weights).sum())
+    sieve = _Sieve(problem, picks) if len(points) >= _MIN_SIEVED_POINTS else None
     bounds = np.full(len(points), np.inf)
     bounds[picks], best = -1, np.inf
 
     for _ in workers.track(range(len(picks), k), "greedy"):
-        # Rounding moves each distance by a few parts in 2²⁴ of itself and of its point's length.
-        # A sum of n terms, taken sixteen at a time, adds up to n/16 more such parts.
-        cost = float(exact.costs.sum())
-        error = 2.0**-24 * (4 * size + (points.shape[1] + 8) * cost)
-        error += 2.0**-24 * len(points) / WIDTH * min(cost, best)
-        if _SMALLEST_ERROR < error < _USEFUL_ERROR * best:
-            _refresh(bounds, rough, error, workers)
-        best = _refresh(bounds, exact, 0, workers)
+        is_sieved = sieve is not None and sieve.narrow(bounds, float(exact.costs.sum()), best)
+        best = _refresh(bounds, exact, 0, 2 if is_sieved else _FIRST_BATCH, workers)
         if best == 0:
             break
         picks.append(int(np.argmax(bounds > best * (1 - _TIE))))
         bounds[picks[-1]] = -1
         add(exact, picks[-1])
-        add(rough, picks[-1])
+        if sieve is not None:
+            add(sieve.coverage, picks[-1])
     return filled(np.array(picks), k, len(points))
 
 
-def _refresh(bounds: Floats, coverage: Coverage, error: float, workers: Workers) -> float:
+class _Sieve:
+    """Measures gains in float32, with room for its error, and leaves few for float64 to decide."""
+
+    def __init__(self, problem: Problem, picks: list[int]) -> None:
+        self._problem = problem
+        cloud, _ = problem.centred(np.float32)
+        self.coverage = covered_by(picks, cloud, plus=problem.plus)
+        self._size = float((np.linalg.norm(cloud.points, axis=1) * problem.weights).sum())
+
+    def narrow(self, bounds: Floats, cost: float, last_gain: float) -> bool:
+        """Tighten the leading bounds, and tell whether float32 was fine enough to do that."""
+        # Rounding moves each distance by a few parts in 2²⁴ of itself and of its point's length.
+        # A sum of n terms, taken sixteen at a time, adds up to n/16 more such parts.
+        count, width = self._problem.points.shape
+        parts = 4 * self._size + (width + 8) * cost + count / WIDTH * min(cost, last_gain)
+        is_fine = _SMALLEST_ERROR < (error := 2.0**-24 * parts) < _USEFUL_ERROR * last_gain
+        if is_fine:
+            _refresh(bounds, self.coverage, error, _FIRST_BATCH, self._problem.workers)
+        return bool(is_fine)
+
+
+def _refresh(
+    bounds: Floats, coverage: Coverage, error: float, batch: int, workers: Workers
+) -> float:
     """Measure gains, to within `error`, until no stale bound beats a gain; return that gain."""
     stale, best = np.ones(len(bounds), bool), 0.0
-    rivals, batch = np.arange(len(bounds)), _FIRST_BATCH if error else 2
+    rivals = np.arange(len(bounds))
     chunk = max(WIDTH, _BLOCK_VISITS_PER_TASK // len(coverage.cloud.blocks))
     while len(rivals):
         if len(rivals) > batch:
