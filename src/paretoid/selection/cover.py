@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paretoid.arrays import Ints
+from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import Cloud, squared_bounds, squared_distances, to_cloud
 from paretoid.geometry.jit import kernel
@@ -42,9 +42,10 @@ def cover(problem: Problem, radius: float) -> Ints:
     ):
         if bare[point]:
             options = around(point)
-            picks.append(
-                _most_covering(cloud, limit, options[:: len(options) // _TRIALS + 1].copy())
-            )
+            options = options[:: len(options) // _TRIALS + 1].copy()
+            totals = np.zeros(len(options))
+            _weigh_within(cloud, limit, point, options, totals)
+            picks.append(int(options[totals.argmax()]))
             count_in(picks[-1])
 
     kept = picks[: len(problem.fixed)]
@@ -75,20 +76,19 @@ def _list_within(cloud: Cloud, limit: float, point: int, found: Ints) -> int:
 
 
 @kernel
-def _most_covering(cloud: Cloud, limit: float, options: Ints) -> int:
-    """Return the option with the most weight within the limit."""
-    best, most = -1, -1.0
-    for at in range(len(options)):
-        point, total = options[at], lanes.splat(0, cloud.weights)
-        for group in range(len(cloud.low)):
-            close = lanes.less(squared_bounds(cloud.points, point, cloud, group, False), limit)
+def _weigh_within(cloud: Cloud, limit: float, point: int, options: Ints, totals: Floats) -> None:
+    """Add up the weight within the limit of each option, which are within the limit of `point`."""
+    for group in range(len(cloud.low)):
+        # An option reaches at most twice as far from the point as the point does.
+        if not lanes.less(squared_bounds(cloud.points, point, cloud, group, False), 4 * limit):
+            continue
+        for at in range(len(options)):
+            option, total = options[at], lanes.splat(0, cloud.weights)
+            close = lanes.less(squared_bounds(cloud.points, option, cloud, group, False), limit)
             while close:
                 block = group * WIDTH + lanes.lowest_bit(close)
                 close &= close - 1
-                squared = squared_distances(cloud.points, point, cloud.blocks, block, False)
-                total += lanes.where_less(
-                    squared, limit, lanes.load(cloud.weights, block * WIDTH), 0
-                )
-        if lanes.total(total) > most:
-            best, most = point, lanes.total(total)
-    return best
+                squared = squared_distances(cloud.points, option, cloud.blocks, block, False)
+                weights = lanes.load(cloud.weights, block * WIDTH)
+                total += lanes.where_less(squared, limit, weights, 0)
+            totals[at] += lanes.total(total)
