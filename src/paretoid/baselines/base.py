@@ -11,7 +11,7 @@ from paretoid.clustering.memberships import crisp, give_last_bit, memberships
 from paretoid.clustering.weighted import WeightedPoints
 from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.points import distinct_rows
-from paretoid.geometry.seeds import seeds
+from paretoid.geometry.seeds import plus_plus
 from paretoid.workers import Workers
 
 MAX_MATRIX_ROWS = 10_000
@@ -49,7 +49,7 @@ class CentreClusterer(FuzzyClusterer):
 def spread_centres(cloud: Cloud, k: int, rng: np.random.Generator) -> Floats:
     """Return k of the points, by greedy k-means++."""
     none: Ints = np.empty(0, np.int64)
-    return cloud.points[seeds(cloud, k, none, rng, trials=2 + int(np.log(k)), squared=True)]
+    return cloud.points[plus_plus(cloud, k, none, rng)]
 
 
 def random_centres(data: WeightedPoints, sets: int, k: int, rng: np.random.Generator) -> Floats:

@@ -16,6 +16,7 @@ from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, auto_range, budge
 from paretoid.clustering.front import Front
 from paretoid.clustering.inputs import ClusterCount
 from paretoid.clustering.memberships import crisp
+from paretoid.clustering.pieces import compact
 from paretoid.clustering.prototypes import nearest_medoid
 from paretoid.clustering.seeding import seed_medoids
 from paretoid.clustering.separation import require_separation
@@ -122,7 +123,7 @@ def _search(
         kept = survivors(objectives, size)
         partitions, objectives = np.concatenate([partitions, children])[kept], objectives[kept]
     front = non_dominated(objectives)
-    renumbered = [(np.cumsum(np.bincount(labels) > 0) - 1)[labels] for labels in partitions[front]]
+    renumbered = [compact(labels) for labels in partitions[front]]
     return np.array(renumbered, np.int32), objectives[front]
 
 

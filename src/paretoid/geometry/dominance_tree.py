@@ -8,7 +8,7 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.jit import allocating_kernel
-from paretoid.geometry.lanes import WIDTH, less, load, lowest_bit, maximum, padded, splat
+from paretoid.geometry.lanes import ALL, WIDTH, less, load, lowest_bit, maximum, padded, splat
 from paretoid.workers import Workers
 
 _BLOCK = 2**15  # rows that one thread arranges within its cache
@@ -95,7 +95,7 @@ def _find_leaders(nodes: Floats, levels: Ints, leaders: Ints, start: int, stop: 
             excess = splat(0.0, nodes)
             for m in range(width):
                 excess = maximum(load(nodes, (here, m, 0)) - row[m], excess)
-            bits = less(0.0, excess) ^ (2**WIDTH - 1)
+            bits = less(0.0, excess) ^ ALL
             while level == bottom and bits and leader == slot:
                 child = lowest_bit(bits)
                 bits &= bits - 1

@@ -14,7 +14,7 @@ from paretoid.geometry.lanes import WIDTH, padded
 from paretoid.workers import Workers
 
 _ROWS_PER_TASK = 2048
-_TIE = 1e-12  # sums that differ by less than this share differ by rounding alone
+TIE = 1e-12  # sums that differ by less than this share differ by rounding alone
 
 
 def off_centre(points: Floats, weights: Floats, labels: Ints, k: int, workers: Workers) -> Floats:
@@ -28,7 +28,7 @@ def least_in_cluster(scores: Floats, labels: Ints, k: int) -> Ints:
     """Return each cluster's first row with the least score, or `len(scores)` if it is empty."""
     least = np.full(k, np.inf, scores.dtype)
     np.minimum.at(least, labels, scores)
-    ties = np.flatnonzero(scores <= (least * (1 + _TIE))[labels])
+    ties = np.flatnonzero(scores <= (least * (1 + TIE))[labels])
     rows = np.full(k, len(scores))
     np.minimum.at(rows, labels[ties], ties)
     return rows
@@ -106,7 +106,7 @@ def _search(
         for tried in range(trials):
             cost = _try(points, rows[trial], used, mass, plus, bounds, work[3:])
             if cost < best:
-                best, medoids[cluster] = cost * (1 - _TIE), rows[trial]
+                best, medoids[cluster] = cost * (1 - TIE), rows[trial]
             bounds[trial] = np.inf
             if tried < 24 or tried % 16 == 0:  # after many trials it hardly moves
                 _find_middle(used, bounds, best, work[2:])

@@ -1,5 +1,7 @@
 """k-means++ seeds: each next pick is drawn in proportion to what its row costs so far."""
 
+import math
+
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
@@ -29,6 +31,13 @@ def seeds(
     for start in range(given, k, _PICKS_PER_CALL):
         _extend(coverage, uniforms[start:], picks[start : start + _PICKS_PER_CALL])
     return filled(picks[picks >= 0], k, len(cloud.points)) if picks[-1] < 0 else picks
+
+
+def plus_plus(
+    cloud: Cloud, k: int, fixed: Ints, rng: np.random.Generator, *, plus: bool = False
+) -> Ints:
+    """Return greedy k-means++ seeds: each the best of 2 + ln k draws, as is usual."""
+    return seeds(cloud, k, fixed, rng, trials=2 + int(math.log(k)), squared=True, plus=plus)
 
 
 def filled(picks: Ints, k: int, count: int) -> Ints:

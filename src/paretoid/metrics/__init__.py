@@ -1,4 +1,4 @@
-"""Scores for selections, fronts and partitions. For the Rand index, use scikit-learn's."""
+"""Scores for fronts and partitions. For the Rand index, use scikit-learn's."""
 
 from paretoid.metrics.fronts import coverage, distribution
 from paretoid.metrics.partitions import minkowski_score, pairwise_f_measure

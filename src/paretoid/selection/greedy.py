@@ -7,12 +7,11 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import Coverage, add, covered_by, gain
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
-from paretoid.geometry.medoids import overall_medoid
+from paretoid.geometry.medoids import TIE, overall_medoid
 from paretoid.geometry.seeds import filled
 from paretoid.selection.problem import Problem
 from paretoid.workers import Workers
 
-_TIE = 1e-12
 _FIRST_BATCH = 16
 _MIN_SIEVED_POINTS = 500
 _USEFUL_ERROR = 0.05  # of the last gain: beyond this, float32 would rule out too little
@@ -38,7 +37,7 @@ def greedy(problem: Problem) -> Ints:
         best = _refresh(bounds, exact, 0, 2 if is_sieved else _FIRST_BATCH, workers)
         if best == 0:
             break
-        picks.append(int(np.argmax(bounds > best * (1 - _TIE))))
+        picks.append(int(np.argmax(bounds > best * (1 - TIE))))
         bounds[picks[-1]] = -1
         add(exact, picks[-1])
         if sieve is not None:
@@ -79,7 +78,7 @@ def _refresh(
             rivals = np.sort(rivals[np.argpartition(bounds[rivals], -batch)[-batch:]])
         workers.run(_measure, coverage, rivals, bounds, error, total=len(rivals), chunk=chunk)
         stale[rivals], best, batch = False, max(best, bounds[rivals].max() - 2 * error), 4 * batch
-        rivals = np.flatnonzero(stale & (bounds > best * (1 - _TIE)))
+        rivals = np.flatnonzero(stale & (bounds > best * (1 - TIE)))
     return best
 
 

@@ -1,7 +1,5 @@
 """The methods that cluster around centres, and the choice of one representative for a cluster."""
 
-import math
-
 import numpy as np
 
 from paretoid.arrays import Ints
@@ -10,8 +8,8 @@ from paretoid.geometry.centres import lloyd
 from paretoid.geometry.kmedoids import MAX_ROUNDS, kmedoids
 from paretoid.geometry.medoids import cluster_medoids, least_in_cluster, off_centre
 from paretoid.geometry.nearest import nearest_in_order
-from paretoid.geometry.seeds import seeds
-from paretoid.selection.problem import Problem, precision
+from paretoid.geometry.seeds import plus_plus
+from paretoid.selection.problem import Problem, float32_suffices
 
 
 def representatives(problem: Problem, clusters: Ints, strategy: str) -> Ints:
@@ -28,7 +26,7 @@ def kmeans_clusters(problem: Problem) -> Ints:
         cloud, _ = problem.centred(dtype)
         centres = cloud.points[_plus_plus(problem, cloud)]
         squared = nearest_in_order(cloud.blocks, centres, problem.workers).first
-        if precision(cloud, float((np.sqrt(squared) * cloud.weights).sum())) is np.float32:
+        if float32_suffices(cloud, float((np.sqrt(squared) * cloud.weights).sum())):
             break
     return lloyd(cloud, centres, MAX_ROUNDS, problem.workers)
 
@@ -51,8 +49,4 @@ def kmedoids_picks(problem: Problem, start: Ints | None = None) -> Ints:
 
 
 def _plus_plus(problem: Problem, cloud: Cloud) -> Ints:
-    """Return greedy k-means++ seeds: each the best of 2 + ln k draws, as is usual."""
-    k, trials = problem.k, 2 + int(math.log(problem.k))
-    return seeds(
-        cloud, k, problem.fixed, problem.rng, trials=trials, squared=True, plus=problem.plus
-    )
+    return plus_plus(cloud, problem.k, problem.fixed, problem.rng, plus=problem.plus)

@@ -52,7 +52,7 @@ class Problem(NamedTuple):
         return to_cloud(moved, self.weights), origin
 
 
-def precision(cloud: Cloud, cost: float) -> type:
-    """Return float32, twice as fast, unless it is too coarse for a total distance of `cost`."""
+def float32_suffices(cloud: Cloud, cost: float) -> bool:
+    """Say whether float32, twice as fast, is fine enough for a total distance of `cost`."""
     size = float((np.abs(cloud.points).T * cloud.weights[: len(cloud.points)]).sum())
-    return np.float32 if cost > _FLOAT32_RESOLUTION * size else np.float64
+    return cost > _FLOAT32_RESOLUTION * size

@@ -9,10 +9,10 @@ from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.kdtree import NO_GROUP, KDTree, entry_floors, kdtree, scratch, search
 from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.medoids import TIE
 from paretoid.selection.problem import Problem
 
 _STEPS_PER_CALL = 500
-_TIE = 1e-12
 
 
 class _State(NamedTuple):
@@ -107,7 +107,7 @@ def _cheapest(state: _State) -> int:
     """Return the first pick with the least loss, give or take rounding."""
     tree, block = state.tree, len(state.tree.low) - 1
     least = lanes.least(lanes.load(state.losses, block * WIDTH))
-    limit = least + abs(least) * _TIE
+    limit = least + abs(least) * TIE
     while True:
         costlier = lanes.less(limit, lanes.load(state.losses, block * WIDTH))
         entry: int = block * WIDTH + lanes.lowest_bit(lanes.ALL ^ costlier)

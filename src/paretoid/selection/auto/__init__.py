@@ -1,5 +1,5 @@
 """Our own search for the lowest IGD or IGD+."""
 
-from paretoid.selection.auto.search import EFFORTS, search
+from paretoid.selection.auto.search import search
 
-__all__ = ["EFFORTS", "search"]
+__all__ = ["search"]

@@ -11,7 +11,7 @@ from paretoid.geometry.seeds import seeds
 from paretoid.selection.auto.annealing import Stage
 from paretoid.selection.auto.refining import Refining, affordable_trials, refined
 from paretoid.selection.auto.stages import improved, on_whole_matrix
-from paretoid.selection.problem import Problem, precision
+from paretoid.selection.problem import Problem, float32_suffices
 from paretoid.selection.sampling import importance, sample
 
 EVERY = 1 << 30
@@ -30,7 +30,7 @@ class Effort(NamedTuple):
 
 
 _ROUGH = Stage(contenders=8, slack=0, heat=0, sweeps=0, patience=1)
-EFFORTS = {
+_EFFORTS = {
     "fast": Effort(
         stages=[Stage(24, 0, 0.1, 4, 0.4)],
         rows=40,
@@ -66,7 +66,7 @@ def search(problem: Problem, effort: str) -> Ints:
         return np.array(
             [overall_medoid(points, weights, problem.workers, plus=problem.plus, trials=trials)]
         )
-    plan, planned = EFFORTS[effort], max(k, _MIN_PICKS_PLANNED)
+    plan, planned = _EFFORTS[effort], max(k, _MIN_PICKS_PLANNED)
     starts = max(1, plan.starts // k)
     if len(points) <= _MAX_MATRIX_POINTS:
         room = min(len(points) // k, 16)  # crowded picks have little to choose from
@@ -105,6 +105,6 @@ def _annealed(problem: Problem, stages: list[Stage], starts: int) -> tuple[Ints,
             (improved(problem, cloud, picks, [_ROUGH]) for picks in drawn), key=itemgetter(1)
         )
         picks, cost = improved(problem, cloud, rough[0], stages)
-        if precision(cloud, cost) is np.float32:
+        if float32_suffices(cloud, cost):
             break
     return order[picks], dtype

@@ -127,7 +127,7 @@ def _challenge(probes: Floats, values: Floats, scores: Floats, best: Ints) -> No
             excess = lanes.splat(0, probes)
             for m in range(values.shape[1]):
                 excess = lanes.maximum(values[row, m] - lanes.load(probes, (block, m, 0)), excess)
-            beaten = lanes.less(0, excess) ^ (2**WIDTH - 1)
+            beaten = lanes.less(0, excess) ^ lanes.ALL
             while beaten:
                 probe = block * WIDTH + lanes.lowest_bit(beaten)
                 beaten &= beaten - 1
