@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 from benchmarks.harness import peak_gigabytes, table, timed, verdict
 from benchmarks.labelled import PAPER_SETS, draw_known, public_names, public_set
 from paretoid import FMFCMDM
-from paretoid.clustering.prototypes import nearest_medoid
-from paretoid.clustering.space import Space
+from paretoid.clustering.evolution.prototypes import nearest_medoid
+from paretoid.clustering.evolution.space import Space
 from paretoid.datasets import SHAPES, shape
 from paretoid.geometry.spanning_tree import grow, spanning_tree
 from paretoid.workers import Workers

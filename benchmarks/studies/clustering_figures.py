@@ -7,7 +7,7 @@ from sklearn.metrics import rand_score
 
 from paretoid import FMFCMDM
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.space import COMBINATIONS
+from paretoid.clustering.evolution.space import COMBINATIONS
 
 MARKS = {"A": "tab:red", "B": "tab:green", "C": "tab:blue"}
 

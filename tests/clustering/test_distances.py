@@ -8,8 +8,8 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from paretoid import path_distances
-from paretoid.clustering.prototypes import Prototypes
-from paretoid.clustering.space import Space, mixed
+from paretoid.clustering.evolution.prototypes import Prototypes
+from paretoid.clustering.evolution.space import Space, mixed
 from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 from tests.clustering import twins

@@ -3,16 +3,18 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from paretoid.clustering.differential import SCHEDULES, binomial_crossover, three_others
+from paretoid.clustering.base.memberships import break_ties, memberships
+from paretoid.clustering.evolution.differential import SCHEDULES, binomial_crossover, three_others
+from paretoid.clustering.evolution.seeding import seed_medoids
+from paretoid.clustering.evolution.space import COMBINATIONS, Space
+from paretoid.clustering.evolution.survival import survivors
 from paretoid.clustering.fmfcmdm.encoding import Encoding
-from paretoid.clustering.fmfcmdm.objectives import Objectives
+from paretoid.clustering.fmfcmdm.objectives import FuzzyObjectives
 from paretoid.clustering.fmfcmdm.rm_meda import local_pca, rm_meda
 from paretoid.clustering.fmfcmdm.search import differential_children, within_bounds
 from paretoid.clustering.fmfcmdm.settings import Budget, Settings
-from paretoid.clustering.memberships import give_last_bit, memberships
-from paretoid.clustering.seeding import matrix_kmedoids, seed_medoids
-from paretoid.clustering.space import COMBINATIONS, Space
-from paretoid.clustering.survival import non_dominated, survivors
+from paretoid.clustering.front import non_dominated
+from paretoid.clustering.structure.kmedoids import matrix_kmedoids
 from paretoid.workers import Workers
 from tests.clustering import twins
 
@@ -23,7 +25,7 @@ def rng():
 
 
 def evaluate(space, medoids, m=2.0, p=2.0, ratio=False):
-    objectives = Objectives(space, m, p, Workers(1), ratio=ratio)
+    objectives = FuzzyObjectives(space, m, p, Workers(1), ratio=ratio)
     return objectives(np.sort([medoids]), np.array([len(medoids)]))[0]
 
 
@@ -81,7 +83,9 @@ def test_objectives_survive_a_fuzzifier_near_one(rng):
 
 
 def test_no_medoid_set_is_evaluated_twice(rng, monkeypatch):
-    objectives = Objectives(Space(rng.random((20, 2)), Workers(1)), 2, 2, Workers(1), ratio=False)
+    objectives = FuzzyObjectives(
+        Space(rng.random((20, 2)), Workers(1)), 2, 2, Workers(1), ratio=False
+    )
     computed, compute = [], objectives._compute
     monkeypatch.setattr(objectives, "_compute", lambda z, k: computed.extend(z) or compute(z, k))
     first = objectives(np.array([[4, 9], [1, 2], [4, 9]]), np.full(3, 2))
@@ -93,7 +97,7 @@ def test_no_medoid_set_is_evaluated_twice(rng, monkeypatch):
 def test_memberships_of_zero_tiny_and_tied_distances():
     shares = memberships(np.array([[0.0, 16], [4, 4], [16, 0], [0, 0]]), 2)
     assert shares.tolist() == [[1, 0], [0.5, 0.5], [0, 1], [0.5, 0.5]]
-    assert give_last_bit(shares, np.array([0, 1, 1, 0])).argmax(axis=1).tolist() == [0, 1, 1, 0]
+    assert break_ties(shares, np.array([0, 1, 1, 0])).argmax(axis=1).tolist() == [0, 1, 1, 0]
     np.testing.assert_allclose(shares[1], 0.5, rtol=1e-15)
     assert memberships(np.array([[0.01, 0.02]]) ** 2, 1.001).tolist() == [[1, 0]]
 

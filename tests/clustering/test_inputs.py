@@ -10,7 +10,7 @@ from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
 
 from paretoid import FMFCMDM, ParetoClustering
-from paretoid.clustering.inputs import class_codes
+from paretoid.clustering.base.inputs import class_codes
 from paretoid.plots.views import plane
 
 X, Y = make_blobs(300, centers=[[0, 0], [10, 0], [0, 10]], random_state=0)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.estimator import FuzzyClusterer
-from paretoid.clustering.memberships import crisp, give_last_bit, memberships
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.estimator import FuzzyClusterer
+from paretoid.clustering.base.memberships import break_ties, crisp, memberships
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.points import distinct_rows
 from paretoid.geometry.seeds import plus_plus
@@ -43,7 +43,7 @@ class CentreClusterer(FuzzyClusterer):
         labels = squared.argmin(axis=1)
         if self._m is None:
             return crisp(labels, len(self._centres))
-        return give_last_bit(memberships(squared, self._m), labels)
+        return break_ties(memberships(squared, self._m), labels)
 
 
 def spread_centres(cloud: Cloud, k: int, rng: np.random.Generator) -> Floats:

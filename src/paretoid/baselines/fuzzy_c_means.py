@@ -10,8 +10,8 @@ from paretoid.arrays import Floats
 from paretoid.baselines.base import CentreClusterer, spread_centres
 from paretoid.baselines.fuzzy_step import fuzzy_step, no_shares
 from paretoid.checks import Seed, whole_number
-from paretoid.clustering.inputs import number_above, probability
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.inputs import number_above, probability
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.blocks import Cloud, to_cloud
 from paretoid.geometry.points import as_points
 from paretoid.workers import Workers

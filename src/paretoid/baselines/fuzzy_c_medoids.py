@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from paretoid.arrays import Floats, Ints
 from paretoid.baselines.base import require_few_rows
 from paretoid.checks import Seed, one_of, whole_number
-from paretoid.clustering.estimator import FuzzyClusterer
-from paretoid.clustering.inputs import number_above
-from paretoid.clustering.memberships import memberships
-from paretoid.clustering.prototypes import Prototypes
-from paretoid.clustering.seeding import spread_draws
-from paretoid.clustering.space import COMBINATIONS, Space, mixed
+from paretoid.clustering.base.estimator import FuzzyClusterer
+from paretoid.clustering.base.inputs import number_above
+from paretoid.clustering.base.memberships import memberships
+from paretoid.clustering.evolution.prototypes import Prototypes
+from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
+from paretoid.clustering.structure.kmedoids import spread_draws
 from paretoid.workers import Workers
 
 TOLERANCE = 1e-10  # of the objective

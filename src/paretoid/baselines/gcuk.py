@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from paretoid.arrays import Bools, Floats, Ints
 from paretoid.baselines.base import CentreClusterer, random_centres
 from paretoid.checks import Seed, whole_number
-from paretoid.clustering.inputs import ClusterCount, probability
-from paretoid.clustering.separation import require_separation
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.inputs import ClusterCount, probability
+from paretoid.clustering.evolution.separation import require_separation
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import Cloud, squared_distances, to_cloud
 from paretoid.geometry.jit import helper, kernel

@@ -10,18 +10,18 @@ from paretoid.arrays import Floats, Ints
 from paretoid.baselines.label_operators import crossover, merge_or_split, mutate, refill
 from paretoid.baselines.partition_cost import PartitionCost
 from paretoid.checks import Seed
-from paretoid.clustering.candidates import best_candidate
-from paretoid.clustering.estimator import Clusterer, Problem
+from paretoid.clustering.base.estimator import Clusterer, Problem
+from paretoid.clustering.base.inputs import ClusterCount
+from paretoid.clustering.base.memberships import crisp
+from paretoid.clustering.evolution.candidates import best_candidate
+from paretoid.clustering.evolution.prototypes import nearest_medoid
+from paretoid.clustering.evolution.seeding import seed_medoids
+from paretoid.clustering.evolution.separation import require_separation
+from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
+from paretoid.clustering.evolution.survival import survivors
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, auto_range, budget
-from paretoid.clustering.front import Front
-from paretoid.clustering.inputs import ClusterCount
-from paretoid.clustering.memberships import crisp
-from paretoid.clustering.pieces import compact
-from paretoid.clustering.prototypes import nearest_medoid
-from paretoid.clustering.seeding import seed_medoids
-from paretoid.clustering.separation import require_separation
-from paretoid.clustering.space import COMBINATIONS, Space, mixed
-from paretoid.clustering.survival import non_dominated, survivors
+from paretoid.clustering.front import Front, non_dominated
+from paretoid.clustering.structure.micro_clusters import compact
 from paretoid.geometry.kdtree import neighbours
 from paretoid.geometry.spanning_tree import grow
 

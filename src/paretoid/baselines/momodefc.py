@@ -10,11 +10,12 @@ from paretoid.baselines.base import CentreClusterer, random_centres
 from paretoid.baselines.fuzzy_step import fuzzy_step, no_shares
 from paretoid.baselines.validity_index import xie_beni
 from paretoid.checks import Seed, whole_number
-from paretoid.clustering.differential import SCHEDULES, binomial_crossover, three_others
-from paretoid.clustering.inputs import ClusterCount, number_above, probability
-from paretoid.clustering.separation import require_separation
-from paretoid.clustering.survival import non_dominated, survivors
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.inputs import ClusterCount, number_above, probability
+from paretoid.clustering.evolution.differential import SCHEDULES, binomial_crossover, three_others
+from paretoid.clustering.evolution.separation import require_separation
+from paretoid.clustering.evolution.survival import survivors
+from paretoid.clustering.evolution.weighted import WeightedPoints
+from paretoid.clustering.front import non_dominated
 from paretoid.geometry.blocks import to_cloud
 
 

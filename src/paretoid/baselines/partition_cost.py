@@ -3,8 +3,8 @@
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.separation import over_separation
-from paretoid.clustering.space import Space
+from paretoid.clustering.evolution.separation import over_separation
+from paretoid.clustering.evolution.space import Space
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.pairs import squared_between
 from paretoid.geometry.paths import walls_of

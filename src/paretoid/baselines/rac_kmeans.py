@@ -8,9 +8,9 @@ from scipy.spatial.distance import cdist
 
 from paretoid.baselines.base import require_few_rows, spread_centres
 from paretoid.checks import Seed, whole_number
-from paretoid.clustering.estimator import Clusterer
-from paretoid.clustering.inputs import ClusterCount
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.estimator import Clusterer
+from paretoid.clustering.base.inputs import ClusterCount
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
 from paretoid.geometry.points import distinct_rows

@@ -10,10 +10,10 @@ from paretoid.arrays import Floats, Ints
 from paretoid.baselines.base import CentreClusterer, spread_centres
 from paretoid.baselines.fuzzy_c_means import Run, best_run
 from paretoid.checks import Seed, one_of, whole_number
-from paretoid.clustering.inputs import ClusterCount, number_above
-from paretoid.clustering.memberships import memberships
-from paretoid.clustering.separation import over_separation, require_separation
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.inputs import ClusterCount, number_above
+from paretoid.clustering.base.memberships import memberships
+from paretoid.clustering.evolution.separation import over_separation, require_separation
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.pairs import closest_pairs
 from paretoid.workers import Workers

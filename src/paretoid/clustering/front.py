@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import moocore
+import numpy as np
+
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import whole_number
+from paretoid.clustering.base.memberships import labels_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,5 +36,10 @@ class Front:
 
     def partition(self, i: int, distance: str | None = None) -> Ints:
         """Return the labels of solution `i`, under `distance` if given."""
-        labels: Ints = self.memberships(i, distance).argmax(axis=1)
-        return labels
+        return labels_of(self.memberships(i, distance))
+
+
+def non_dominated(objectives: Floats) -> Ints:
+    """Return the positions of the first front, without repeats, sorted by the objectives."""
+    order = np.lexsort(objectives.T[::-1])
+    return order.compress(moocore.is_nondominated(np.minimum(objectives[order], 1e300)))

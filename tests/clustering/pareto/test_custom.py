@@ -108,7 +108,7 @@ def test_bad_distances_are_named(distances, message):
 
 
 def test_a_matrix_larger_than_the_sample_labels_every_row(monkeypatch):
-    monkeypatch.setattr("paretoid.clustering.pareto.sample.FEWEST_ROWS", 150)
+    monkeypatch.setattr("paretoid.clustering.data.sample.FEWEST_ROWS", 150)
     X, y = rays(400)
     model = ParetoClustering(3, distances="precomputed").fit(cosine(X, X))
     assert ari(y, model.labels_) == 1

@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.utils.estimator_checks import check_estimator
 
 from paretoid import FMFCMDM, ParetoClustering
-from paretoid.clustering.choice import agreement
-from paretoid.clustering.pareto.distances import NAMES
+from paretoid.clustering.choice.partitions import agreement
+from paretoid.clustering.proposers.built_in import NAMES
 
 
 def column(*values):

@@ -6,10 +6,10 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import one_of
-from paretoid.clustering.candidates import best_candidate
-from paretoid.clustering.estimator import Problem
-from paretoid.clustering.prototypes import Prototypes, nearest_medoid
-from paretoid.clustering.space import COMBINATIONS, Space, mixed
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.evolution.candidates import best_candidate
+from paretoid.clustering.evolution.prototypes import Prototypes, nearest_medoid
+from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
 from paretoid.geometry.spanning_tree import grow
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from paretoid.arrays import Floats
 from paretoid.checks import Seed, flag, one_of, whole_number
-from paretoid.clustering.differential import SCHEDULES
-from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.base.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.base.inputs import ClusterCount, number_above, probability
+from paretoid.clustering.evolution.differential import SCHEDULES
+from paretoid.clustering.evolution.separation import require_separation
+from paretoid.clustering.evolution.space import COMBINATIONS, Space
 from paretoid.clustering.fmfcmdm.decoding import Decoder, choose_candidate
 from paretoid.clustering.fmfcmdm.search import search
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
 from paretoid.clustering.front import Front
-from paretoid.clustering.inputs import ClusterCount, number_above, probability
-from paretoid.clustering.separation import require_separation
-from paretoid.clustering.space import COMBINATIONS, Space
 from paretoid.workers import Workers
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.space import Space
+from paretoid.clustering.evolution.space import Space
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import pad, squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel

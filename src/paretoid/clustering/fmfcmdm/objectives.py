@@ -3,14 +3,14 @@
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.clustering.evolution.separation import over_separation
+from paretoid.clustering.evolution.space import Space
 from paretoid.clustering.fmfcmdm.euclidean_cost import EuclideanCost
 from paretoid.clustering.fmfcmdm.path_cost import PathCost
-from paretoid.clustering.separation import over_separation
-from paretoid.clustering.space import Space
 from paretoid.workers import Workers
 
 
-class Objectives:
+class FuzzyObjectives:
     """Compactness under Euclidean and path distance, or with `ratio` its Xie-Beni form."""
 
     def __init__(self, space: Space, m: float, p: float, workers: Workers, *, ratio: bool) -> None:

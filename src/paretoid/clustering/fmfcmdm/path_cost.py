@@ -8,7 +8,7 @@ L changes only at a gap longer than all before it, so the sum needs one term for
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.space import Space
+from paretoid.clustering.evolution.space import Space
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.paths import walls_of
 from paretoid.workers import Workers

@@ -4,15 +4,16 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.differential import SCHEDULES, binomial_crossover, three_others
-from paretoid.clustering.estimator import Problem
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.evolution.differential import SCHEDULES, binomial_crossover, three_others
+from paretoid.clustering.evolution.seeding import seed_medoids
+from paretoid.clustering.evolution.space import Space
+from paretoid.clustering.evolution.survival import survivors
 from paretoid.clustering.fmfcmdm.encoding import Encoding
-from paretoid.clustering.fmfcmdm.objectives import Objectives
+from paretoid.clustering.fmfcmdm.objectives import FuzzyObjectives
 from paretoid.clustering.fmfcmdm.rm_meda import rm_meda
 from paretoid.clustering.fmfcmdm.settings import Settings
-from paretoid.clustering.seeding import seed_medoids
-from paretoid.clustering.space import Space
-from paretoid.clustering.survival import non_dominated, survivors
+from paretoid.clustering.front import non_dominated
 
 
 def search(space: Space, problem: Problem, settings: Settings) -> tuple[list[Ints], Floats]:
@@ -20,7 +21,7 @@ def search(space: Space, problem: Problem, settings: Settings) -> tuple[list[Int
     _, low, high, _, workers, rng = problem
     population, generations, seeds = settings.budget
     encoding = Encoding(len(space), low, high)
-    evaluate = Objectives(space, settings.m, settings.p, workers, ratio=low < high)
+    evaluate = FuzzyObjectives(space, settings.m, settings.p, workers, ratio=low < high)
     lower, upper = encoding.bounds()
     genomes: Floats = rng.uniform(lower, upper, (population, len(lower)))
     for i, (_, seed) in enumerate(seed_medoids(space, low, high, seeds, rng)):

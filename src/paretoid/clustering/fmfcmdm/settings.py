@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from paretoid.checks import whole_number
-from paretoid.clustering.space import COMBINATIONS
+from paretoid.clustering.evolution.space import COMBINATIONS
 
 RANDOM_SHARE = 0.8
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,20 @@ from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, one_of
-from paretoid.clustering.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.base.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.base.inputs import ClusterCount, number_above
+from paretoid.clustering.base.memberships import labels_of
+from paretoid.clustering.choice.criteria import FEATURES
+from paretoid.clustering.data.sample import Sample
 from paretoid.clustering.front import Front
-from paretoid.clustering.gaussians import cluster_means
-from paretoid.clustering.inputs import ClusterCount, number_above
-from paretoid.clustering.pareto import custom
-from paretoid.clustering.pareto.custom import PRECOMPUTED
-from paretoid.clustering.pareto.decoders import Decoder, decode, whole
-from paretoid.clustering.pareto.distances import NAMES, Distance, built_in
-from paretoid.clustering.pareto.sample import Sample
 from paretoid.clustering.pareto.search import Candidate, search
-from paretoid.clustering.survey import Survey
+from paretoid.clustering.predictors import Predictor, one_cluster, predict_memberships
+from paretoid.clustering.proposers import custom
+from paretoid.clustering.proposers.built_in import NAMES, built_in
+from paretoid.clustering.proposers.custom import PRECOMPUTED
+from paretoid.clustering.proposers.protocol import Distance
+from paretoid.clustering.structure.gaussians import cluster_means
+from paretoid.clustering.structure.survey import Survey
 from paretoid.workers import Workers
 
 MOST_AUTO = 128
@@ -80,8 +84,7 @@ class ParetoClustering(FrontClusterer):
 
     def predict(self, X: ArrayLike, precomputed: Any = None) -> Ints:
         """Return the cluster of each row's largest membership."""
-        labels: Ints = self.predict_proba(X, precomputed).argmax(axis=1)
-        return labels
+        return labels_of(self.predict_proba(X, precomputed))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -96,53 +99,45 @@ class ParetoClustering(FrontClusterer):
         matrices = [] if precomputed is None else [precomputed]
         if isinstance(precomputed, list | tuple) and all(np.ndim(m) == 2 for m in precomputed):
             matrices = list(precomputed)
-        if len(matrices) != self._matrix_count:
+        names = [name for name in self._matrices if name != PRECOMPUTED]
+        if len(matrices) != len(names):
             raise ValueError(
                 "precomputed needs the distances from the new rows to the training rows for each "
-                f"matrix in distances: {self._matrix_count}, got {len(matrices)}"
+                f"matrix in distances: {len(names)}, got {len(matrices)}"
             )
-        if self.distance_ == PRECOMPUTED:
-            X = custom.checked_distances(PRECOMPUTED, X, (len(X), len(self.labels_)))
-        rows = custom.with_matrices(X, matrices, len(self.labels_))
-        return decode(self._decoder, rows, self.n_clusters_, self._m, workers)
+        rows = custom.as_rows(X, dict(zip_longest(self._matrices, matrices)), len(self.labels_))
+        return predict_memberships(self._predictor, rows, self.n_clusters_, self._m, workers)
 
     def _search(self, problem: Problem) -> Answer:
         X, low, high, _, workers, rng = problem
         wanted = custom.named(self.distances)
-        matrices = [entry for entry in wanted.values() if entry is not None and not callable(entry)]
-        self._m, self._matrix_count = number_above("m", self.m, 1), len(matrices)
-        count, width = X.shape
-        if PRECOMPUTED in wanted:
-            X = custom.checked_distances(PRECOMPUTED, X, (count, count))
+        own = {name: entry for name, entry in wanted.items() if name not in NAMES}
+        matrices = {name: entry for name, entry in own.items() if not callable(entry)}
+        self._m, self._matrices = number_above("m", self.m, 1), list(matrices)
+        data = custom.as_rows(X, matrices, len(X))
         if (X[0] == X).all():
-            return self._alike(wanted, count)
-        own = not set(wanted) <= set(NAMES)
-        sample = Sample(
-            custom.with_matrices(X, matrices, count),
-            problem,
-            matrices=own,
-            square=PRECOMPUTED in wanted,
-        )
+            return self._alike(wanted, len(X))
+        sample = Sample(data, problem, quadratic=bool(own))
 
-        survey, graphs, available = None, [], {}
+        survey, graphs, available = None, {}, {}
         if set(wanted) & set(NAMES):
-            features = sample.rows[:, :width]
+            features = sample.rows.features
             survey = Survey(features, sample.weights, low, high, rng, workers)
-            graphs = [[view.neighbourhood for view in survey.views]]
+            graphs = {FEATURES: [view.graph for view in survey.views]}
             available = built_in(features, survey, high, rng, workers)
-        customs = custom.custom_distances(wanted, sample, len(graphs), problem)
-        graphs += [[distance.neighbourhood] for distance in customs.values()]
+        customs = custom.custom_distances(wanted, sample, problem)
+        graphs |= {name: [distance.graph] for name, distance in customs.items()}
         distances = {name: (available | customs)[name] for name in wanted}
         result = search(distances, graphs, survey, sample, problem)
         for distance in customs.values():
             distance.release()
 
         answer = result.front[result.solution]
-        self._decoder: Decoder = answer.proposal.decoder
+        self._predictor: Predictor = answer.proposal.predictor
         solutions = _Solutions(sample, distances, result.front, self._m, self.n_jobs)
-        core = graphs[0][0].terrain.core
+        core = next(iter(graphs.values()))[0].reachability.core
         exemplars = _exemplars(answer.proposal.labels, sample.weights, survey, core)
-        if len(set(self._decoder(sample.rows[exemplars])[1].tolist())) < len(exemplars):
+        if len(set(self._predictor(sample.rows[exemplars])[1].tolist())) < len(exemplars):
             raise ValueError(
                 f"{answer.distance} distance cannot tell {len(exemplars)} clusters apart, "
                 "because it is 0 between too many rows"
@@ -156,7 +151,7 @@ class ParetoClustering(FrontClusterer):
         )
 
     def _alike(self, wanted: dict[str, Any], count: int) -> Answer:
-        self._decoder = whole
+        self._predictor = one_cluster
         front = Front(np.zeros((1, len(wanted))), tuple(wanted), _Whole(count))
         return Answer(front, 0, front.distances[0], "All rows are alike.", np.zeros(1, np.int64))
 
@@ -180,12 +175,16 @@ class _Solutions:
     n_jobs: int | None
 
     def memberships(self, i: int, distance: str | None) -> Floats:
-        own, (labels, decoder, _), _ = self.candidates[i]
+        own, (labels, predictor, _), _ = self.candidates[i]
         if distance not in (None, own):
-            decoder = self.distances[one_of("distance", distance, self.distances)].decoder(labels)
+            predictor = self.distances[one_of("distance", distance, self.distances)].predictor(
+                labels
+            )
         distinct, inverse = self.sample.distinct, self.sample.inverse
         with Workers(self.n_jobs) as workers:
-            return decode(decoder, distinct, int(labels.max()) + 1, self.m, workers, inverse)
+            return predict_memberships(
+                predictor, distinct, int(labels.max()) + 1, self.m, workers, inverse
+            )
 
 
 def _exemplars(labels: Ints, weights: Floats, survey: Survey | None, core: Floats) -> Ints:

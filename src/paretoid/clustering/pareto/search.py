@@ -5,18 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.choice import canonical, fit_to, verdict, weigh
-from paretoid.clustering.estimator import Problem
-from paretoid.clustering.known_labels import minkowski_scores
-from paretoid.clustering.neighbourhood import Neighbourhood
-from paretoid.clustering.pareto.distances import Distance, Proposal
-from paretoid.clustering.pareto.sample import Labelled, Sample
-from paretoid.clustering.survey import Survey
-from paretoid.clustering.survival import non_dominated
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.choice.criteria import evaluate, log_product
+from paretoid.clustering.choice.known_labels import minkowski_scores
+from paretoid.clustering.choice.partitions import canonical
+from paretoid.clustering.choice.rule import verdict
+from paretoid.clustering.data.sample import Labelled, Sample
+from paretoid.clustering.front import non_dominated
+from paretoid.clustering.proposers.protocol import Distance, Proposal
+from paretoid.clustering.structure.graph import NeighbourGraph
+from paretoid.clustering.structure.survey import Survey
 from paretoid.workers import Workers
 
 FOLDS = 5
-LABEL_WEIGHT = 0.5  # a misplaced known row adds about 4 times this to the log product of faults
+LABEL_WEIGHT = 0.5  # a misplaced known row adds about 4 times this to the log product of criteria
 
 
 class Candidate(NamedTuple):
@@ -25,7 +27,7 @@ class Candidate(NamedTuple):
     guesses: Ints | None  # the labels of the known rows, each found without its own class
 
 
-class Result(NamedTuple):
+class Outcome(NamedTuple):
     front: list[Candidate]
     objectives: Floats
     solution: int
@@ -34,11 +36,11 @@ class Result(NamedTuple):
 
 def search(
     distances: dict[str, Distance],
-    graphs: list[list[Neighbourhood]],
+    graphs: dict[str, list[NeighbourGraph]],
     survey: Survey | None,
     sample: Sample,
     problem: Problem,
-) -> Result:
+) -> Outcome:
     """Return the front of the sample, and the answer's place on it."""
     low, high, known, workers = problem.low, problem.high, sample.known, problem.workers
     candidates = _distinct(_candidates(distances, low, high, known, workers), low, high)
@@ -50,27 +52,27 @@ def search(
     partitions = [candidate.proposal.labels for candidate in candidates]
     fits, references = [], []
     if survey is not None:
-        fits = [c.proposal.fit or fit_to(survey.gaussians, c.proposal.labels) for c in candidates]
+        fits = [c.proposal.fit or survey.gaussians.fit_to(c.proposal.labels) for c in candidates]
         references = survey.references
-    evidence = weigh(partitions, sample.weights, graphs, fits, references, workers)
-    faults = evidence.faults()
+    criteria = evaluate(partitions, sample.weights, graphs, fits, references, workers)
+    scores = log_product(criteria)
     if known is not None:
         errors = minkowski_scores(known.classes, np.array([c.guesses for c in candidates]))
-        faults += LABEL_WEIGHT * len(known.rows) * errors**2
-    best, reason = verdict(faults, partitions, [candidate.distance for candidate in candidates])
+        scores += LABEL_WEIGHT * len(known.rows) * errors**2
+    best, reason = verdict(scores, partitions, [candidate.distance for candidate in candidates])
     if known is not None:
         reason += (
             f" Scores include the known labels of {len(known.rows)} distinct rows, on which the "
             f"answer's Minkowski score is {errors[best]:.2f}."
         )
-    objectives = np.column_stack([d.objective(partitions, evidence) for d in distances.values()])
-    # The product of faults grows with each default objective, so nothing dominates the answer.
-    # Labels, or the faults of distances that were left out, can overrule what would: it goes.
+    objectives = np.column_stack([d.objective(partitions, criteria) for d in distances.values()])
+    # The product of criteria grows with each default objective, so nothing dominates the answer.
+    # Labels, or the criteria of distances that were left out, can overrule what would: it goes.
     ruled_out = (objectives <= objectives[best]).all(axis=1)
     ruled_out[best] = False
     remaining = np.flatnonzero(~ruled_out)
     front = remaining[non_dominated(objectives[remaining])].tolist()
-    return Result([candidates[i] for i in front], objectives[front], front.index(best), reason)
+    return Outcome([candidates[i] for i in front], objectives[front], front.index(best), reason)
 
 
 def _candidates(

@@ -15,9 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, generator, whole_number
-from paretoid.clustering.alternatives import different_solutions
+from paretoid.clustering.base.alternatives import different_solutions
+from paretoid.clustering.base.inputs import ClusterCount, checked_rows, class_codes, cluster_range
+from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.front import Front
-from paretoid.clustering.inputs import ClusterCount, checked_rows, class_codes, cluster_range
 from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 
@@ -93,8 +94,7 @@ class FuzzyClusterer(Clusterer):
 
     def predict(self, X: ArrayLike) -> Ints:
         """Return the cluster of each row's largest membership."""
-        labels: Ints = self._predict_proba(X).argmax(axis=1)
-        return labels
+        return labels_of(self._predict_proba(X))
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
         """Return the memberships of checked rows, with no tie for the largest."""
@@ -107,7 +107,7 @@ class FuzzyClusterer(Clusterer):
 
     def _keep(self, memberships: Floats) -> None:
         self.memberships_ = memberships
-        self.labels_ = memberships.argmax(axis=1)
+        self.labels_ = labels_of(memberships)
         self.n_clusters_ = memberships.shape[1]
 
 

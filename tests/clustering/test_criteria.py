@@ -1,4 +1,4 @@
-"""The pieces of the label-free choice, each against a slow and obvious twin."""
+"""The parts of the label-free choice, each against a slow and obvious twin."""
 
 from itertools import combinations
 
@@ -12,12 +12,12 @@ from scipy.stats import multivariate_normal
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score as ari
 
-from paretoid.clustering.choice import choose
-from paretoid.clustering.gaussians import Gaussians
-from paretoid.clustering.neighbourhood import CORE, NEIGHBOURS, Neighbourhood
-from paretoid.clustering.pareto.distances import shortlist
-from paretoid.clustering.pieces import merge_gaussian, merge_round
-from paretoid.clustering.scaling import scalings
+from paretoid.clustering.choice.rule import choose
+from paretoid.clustering.data.scaling import scalings
+from paretoid.clustering.proposers.protocol import shortlist
+from paretoid.clustering.structure.gaussians import Gaussians
+from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, NeighbourGraph, diffuse
+from paretoid.clustering.structure.micro_clusters import merge_gaussian, merge_ward
 from paretoid.geometry.kdtree import kdtree
 from paretoid.workers import Workers
 
@@ -28,7 +28,7 @@ def data(request):
 
 
 def graph_of(X):
-    return Neighbourhood.of_points(X, kdtree(X), 3, Workers(1))
+    return NeighbourGraph.of_points(X, kdtree(X), 3, Workers(1))
 
 
 def weighted_gaussians(X):
@@ -65,24 +65,24 @@ def test_two_rounds_of_em_match_the_textbook(data, shared):
         assert fit.likelihood == pytest.approx(likelihood, rel=error / 10)
 
 
-def test_merging_round_pieces_is_wards_method(data):
+def test_merging_round_micro_clusters_is_wards_method(data):
     X, _ = data
-    merges, expected = merge_round(np.ones(len(X)), X, 1), linkage(X, "ward")
+    merges, expected = merge_ward(np.ones(len(X)), X, 1), linkage(X, "ward")
     assert np.allclose(merges.losses[::-1], expected[:, 2] ** 2 / 2)
     assert ari(merges.labels(np.arange(len(X)), 4), fcluster(expected, 4, "maxclust")) == 1
 
 
-def test_merging_gaussians_joins_the_pieces_of_a_line_and_not_their_near_neighbours():
+def test_merging_gaussians_joins_the_parts_of_a_line_and_not_their_near_neighbours():
     rng = np.random.default_rng(0)
     y = np.arange(400) % 2
     X = np.c_[rng.uniform(0, 40, 400), y + rng.normal(0, 0.05, 400)]
-    pieces = 2 * (X[:, 0] // 10).astype(np.int64) + y
+    micro = 2 * (X[:, 0] // 10).astype(np.int64) + y
     gaussians = Gaussians(X, np.ones(400), np.arange(400))
-    merges = merge_gaussian(gaussians.moments(pieces), gaussians.least, 2)
-    assert ari(merges.labels(pieces, 2), y) == 1
+    merges = merge_gaussian(gaussians.moments(micro), gaussians.least, 2)
+    assert ari(merges.labels(micro, 2), y) == 1
 
 
-def test_leak_and_diffusion_match_a_dense_graph(data):
+def test_normalised_cut_and_diffusion_match_a_dense_graph(data):
     X, y = data
     distances = cdist(X, X)
     ordered = np.sort(distances, axis=1)
@@ -90,33 +90,33 @@ def test_leak_and_diffusion_match_a_dense_graph(data):
     linked = (distances > 0) & (distances <= ordered[:, [NEIGHBOURS]])
     links = linked * (np.exp(-((distances / np.minimum.outer(core, core)) ** 2)) + 1e-12)
     links += links.T
-    leak = np.mean([links[y == c][:, y != c].sum() / links[y == c].sum() for c in range(3)])
+    cut = np.mean([links[y == c][:, y != c].sum() / links[y == c].sum() for c in range(3)])
     walk = np.linalg.matrix_power(links / links.sum(axis=1, keepdims=True), 4)
-    for graph in graph_of(X), Neighbourhood.of_matrix(distances, 3):
-        assert graph.leak(y) == pytest.approx(leak)
-        assert np.allclose(graph.diffuse(y, 4), walk @ np.eye(3)[y], atol=1e-5)
+    for graph in graph_of(X), NeighbourGraph.of_matrix(distances, 3):
+        assert graph.normalised_cut(y) == pytest.approx(cut)
+        assert np.allclose(diffuse(graph.walk, y, 4), walk @ np.eye(3)[y], atol=1e-5)
 
 
 def test_valleys_match_components_found_afresh_for_each_edge(data):
     X, y = data
-    terrain = graph_of(X).terrain
+    reachability = graph_of(X).reachability
     joined, expected = np.zeros((len(X), len(X))), []
-    for (a, b), length in zip(*terrain.tree, strict=True):
+    for (a, b), length in zip(*reachability.tree, strict=True):
         parts = connected_components(joined, directed=False)[1]
-        sides = [terrain.core[parts == parts[end]] for end in (a, b)]
+        sides = [reachability.core[parts == parts[end]] for end in (a, b)]
         joined[a, b] = y[a] == y[b]
         expected.append(
             joined[a, b] * min(np.log(length / s).mean() * len(s) ** 0.25 for s in sides)
         )
-    assert np.allclose(terrain.valleys(0.25, y), expected)
+    assert np.allclose(reachability.valleys(0.25, y), expected)
 
 
 def test_depths_match_all_pairs(data):
     X, y = data
-    terrain = graph_of(X).terrain
-    reach = np.maximum(cdist(X, X), np.maximum.outer(terrain.core, terrain.core))
-    ratios = [reach[y == c][:, y != c].min() / terrain.core[y == c] for c in range(3)]
-    assert np.allclose(terrain.depths(y), [np.log(r).clip(min=0).mean() for r in ratios])
+    reachability = graph_of(X).reachability
+    reach = np.maximum(cdist(X, X), np.maximum.outer(reachability.core, reachability.core))
+    ratios = [reach[y == c][:, y != c].min() / reachability.core[y == c] for c in range(3)]
+    assert np.allclose(reachability.depths(y), [np.log(r).clip(min=0).mean() for r in ratios])
 
 
 def test_the_shortlist_starts_at_the_greatest_drop_within_the_range():

@@ -6,12 +6,6 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 
 
-def non_dominated(objectives: Floats) -> Ints:
-    """Return the positions of the first front, without repeats, sorted by the objectives."""
-    order = np.lexsort(objectives.T[::-1])
-    return order.compress(moocore.is_nondominated(_finite(objectives[order])))
-
-
 def survivors(objectives: Floats, count: int) -> Ints:
     """Return the positions of the best `count` rows, best first.
 
@@ -21,7 +15,7 @@ def survivors(objectives: Floats, count: int) -> Ints:
     ordered = objectives[order]
     fresh = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
     distinct = ordered[fresh]
-    ranks = moocore.pareto_rank(_finite(distinct))
+    ranks = moocore.pareto_rank(np.minimum(distinct, 1e300))
     best = np.lexsort((-_crowding(distinct, ranks), ranks))
     return np.concatenate([order[fresh][best], order[~fresh]])[:count]
 
@@ -41,7 +35,3 @@ def _crowding(objectives: Floats, ranks: Ints) -> Floats:
         gaps[firsts] = gaps[lasts] = np.inf
         crowding[order] += gaps
     return crowding
-
-
-def _finite(objectives: Floats) -> Floats:
-    return np.minimum(objectives, 1e300)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.scaling import resolution
+from paretoid.clustering.data.scaling import resolution
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
@@ -86,6 +86,10 @@ class Gaussians:
                 break
             moments, previous = _recentred(mixture.means, sums), likelihood
         return Fit(mixture, labels[self._places].astype(np.int64), likelihood, parameters)
+
+    def fit_to(self, labels: Ints) -> Fit:
+        """Return the mixture that has each cluster's own mean and covariance."""
+        return self.fit(self.moments(labels), rounds=1)
 
     def _mixture(self, moments: Moments, shared: bool) -> tuple[Mixture, float]:
         """Return the mixture that `moments` imply, and its effective number of parameters."""

@@ -1,4 +1,4 @@
-"""The graph of near neighbours, and what a random walk on it says about a partition."""
+"""The k-nearest-neighbour graph, its normalised cut, and random walks on it."""
 
 from functools import cached_property
 from typing import Self
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.terrain import Terrain
+from paretoid.clustering.structure.reachability import ReachabilityTree
 from paretoid.geometry.kdtree import KDTree, neighbours
 from paretoid.geometry.spanning_tree import Tree, matrix_spanning_tree, spanning_tree
 from paretoid.workers import Workers
@@ -16,7 +16,7 @@ NEIGHBOURS = 10
 CORE = 5  # the distance to this neighbour measures how sparse a point's surroundings are
 
 
-class Neighbourhood:
+class NeighbourGraph:
     """Each point's nearest neighbours, and the spanning tree under mutual reachability.
 
     Mutual reachability is max(distance, core[a], core[b]), so paths avoid sparse places.
@@ -24,9 +24,9 @@ class Neighbourhood:
 
     def __init__(self, near: Ints, distances: Floats, core: Floats, tree: Tree) -> None:
         self.near = near[:, 1:].copy()  # the nearest point is the point itself
-        self.terrain = Terrain(tree, core)
-        # A link is as strong as its denser end finds it, so sparse rows bridge nothing.
-        core = self.terrain.core
+        self.reachability = ReachabilityTree(tree, core)
+        # The Gaussian kernel's width is that of the denser end, so sparse rows link only weakly.
+        core = self.reachability.core
         reach = np.minimum(core[:, None], core[self.near])
         self.strengths = np.exp(-((distances[:, 1:] / reach) ** 2)) + 1e-12
         self.degrees = self.strengths.sum(axis=1)
@@ -48,7 +48,7 @@ class Neighbourhood:
         tree = matrix_spanning_tree(np.maximum(matrix, np.maximum.outer(core, core)))
         return cls(near, distances, core, tree)
 
-    def leak(self, labels: Ints) -> float:
+    def normalised_cut(self, labels: Ints) -> float:
         """Return the chance that a random walk's step leaves a cluster, averaged over clusters."""
         links = np.flatnonzero(labels[self.near] != labels[:, None])
         strengths, k = self.strengths.take(links), labels.max() + 1
@@ -56,26 +56,28 @@ class Neighbourhood:
         leaving = leaving + np.bincount(labels[self.near.take(links)], strengths, k)
         return float(np.mean(leaving / np.bincount(labels, self.degrees)))
 
-    def diffuse(self, labels: Ints, steps: int, fixed: Ints | None = None) -> Floats:
-        """Return the chance that a random walk from each row ends in each cluster.
-
-        A walk that reaches one of the `fixed` rows stays there.
-        """
-        shares: Floats = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-        for _ in range(steps):
-            before, shares = shares, self._walk @ shares
-            if fixed is not None:
-                shares[fixed] = before[fixed]
-        return shares
-
     @cached_property
-    def _walk(self) -> csr_array:
+    def walk(self) -> csr_array:
+        """The transition matrix of a random walk."""
         count, width = self.near.shape
         starts = np.arange(count + 1) * width
         links = csr_array((self.strengths.ravel(), self.near.ravel(), starts), (count, count))
         walk = links + links.T
         walk.data /= np.repeat(self.degrees, np.diff(walk.indptr))
         return csr_array(walk, dtype=np.float32)
+
+
+def diffuse(walk: csr_array, labels: Ints, steps: int, fixed: Ints | None = None) -> Floats:
+    """Return the chance that a random walk from each row ends in each cluster.
+
+    A walk that reaches one of the `fixed` rows stays there.
+    """
+    shares: Floats = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    for _ in range(steps):
+        before, shares = shares, walk @ shares
+        if fixed is not None:
+            shares[fixed] = before[fixed]
+    return shares
 
 
 def nearest_columns(matrix: Floats) -> tuple[Ints, Floats]:

@@ -1,21 +1,24 @@
 """The user's own distances: reading the `distances` option, and searching on a matrix."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import one_of
-from paretoid.clustering.choice import Evidence
-from paretoid.clustering.estimator import Problem
-from paretoid.clustering.neighbourhood import Neighbourhood, nearest_columns
-from paretoid.clustering.pareto.decoders import ByMedoids, ByNeighbours, Decoder, Measure
-from paretoid.clustering.pareto.distances import NAMES, Proposal, grown, path_cuts, spread
-from paretoid.clustering.pareto.sample import Labelled, Sample
-from paretoid.clustering.seeding import matrix_kmedoids
-from paretoid.clustering.terrain import Terrain
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.choice.criteria import FEATURES, Criteria
+from paretoid.clustering.data.rows import Dense, Precomputed, Rows
+from paretoid.clustering.data.sample import Labelled, Sample
+from paretoid.clustering.predictors import ByMedoids, ByNeighbours, FullSearch, Predictor
+from paretoid.clustering.proposers.built_in import NAMES
+from paretoid.clustering.proposers.connected import grown, path_cuts, spread
+from paretoid.clustering.proposers.protocol import Proposal
+from paretoid.clustering.structure.graph import NeighbourGraph
+from paretoid.clustering.structure.kmedoids import matrix_kmedoids
+from paretoid.clustering.structure.reachability import ReachabilityTree
 from paretoid.geometry.points import as_points
 from paretoid.geometry.spanning_tree import matrix_spanning_tree
 from paretoid.workers import Workers
@@ -42,7 +45,9 @@ def named(distances: Any) -> dict[str, Any]:
         else:
             name = getattr(entry, "__name__", "") if callable(entry) else "matrix"
             name = name if name.isidentifier() else "custom"
-            name = f"{name} {position}" if name in (*result, *NAMES, PRECOMPUTED) else name
+            name = (
+                f"{name} {position}" if name in (*result, *NAMES, PRECOMPUTED, FEATURES) else name
+            )
         result[name] = entry
     return result
 
@@ -67,11 +72,12 @@ class Function:
     name: str
     function: Callable[[Floats, Floats], Any]
     sample: Floats
+    unit: float = 1.0
 
-    def __call__(self, X: Floats, targets: Ints) -> Floats:
-        rows, others = X[:, : self.sample.shape[1]].copy(), self.sample[targets]
+    def __call__(self, rows: Rows, targets: Ints) -> Floats:
+        A, B = rows.features.copy(), self.sample[targets]
         try:
-            return checked_distances(self.name, self.function(rows, others), (len(X), len(targets)))
+            return checked_distances(self.name, self.function(A, B), (len(A), len(B))) / self.unit
         except ValueError as error:
             error.add_note(
                 "a distance f(A, B) takes two arrays of rows and returns a matrix, as cdist does"
@@ -80,55 +86,53 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Looks distances up in the columns that stand for the rows of the sample."""
+class Lookup:
+    """Reads distances from a matrix, in the `columns` that stand for the rows of the sample."""
 
+    name: str
     columns: Ints
+    unit: float = 1.0
 
-    def __call__(self, X: Floats, targets: Ints) -> Floats:
-        return X.take(self.columns[targets], axis=1)
+    def __call__(self, rows: Rows, targets: Ints) -> Floats:
+        assert isinstance(rows, Precomputed)
+        return rows.matrices[self.name].take(self.columns[targets], axis=1) / self.unit
 
 
 class Custom:
-    """Any dissimilarity. It proposes tree cuts and k-medoids; the objective is diffusion's.
+    """Any dissimilarity. It proposes tree cuts and k-medoids; the objective is the normalised cut.
 
     It holds the matrix of the sample until `release`.
     """
 
-    def __init__(
-        self, name: str, measure: Measure, sample: Sample, column: int, problem: Problem
-    ) -> None:
-        """`column` is the place of this distance's graph in the evidence."""
-        self._measure, self._weights, self._column = measure, sample.weights, column
-        self._rng = problem.rng
-        self._everyone = np.arange(len(sample.rows))
-        matrix = measure(sample.rows, self._everyone)
-        self._unit = matrix.max() or 1.0
-        self._matrix = matrix / self._unit
+    def __init__(self, measure: Function | Lookup, sample: Sample, problem: Problem) -> None:
+        self._weights, self._rng = sample.weights, problem.rng
+        matrix = measure(sample.rows, np.arange(len(sample.weights)))
+        self._measure = replace(measure, unit=matrix.max() or 1.0)
+        self._matrix = matrix / self._measure.unit
         if max(np.abs(self._matrix - self._matrix.T).max(), self._matrix.diagonal().max()) > 1e-3:
             raise ValueError(
-                f"the {name} distances must be symmetric, and 0 from a row to itself: "
+                f"the {measure.name} distances must be symmetric, and 0 from a row to itself: "
                 "is it a similarity?"
             )
-        self.neighbourhood = Neighbourhood.of_matrix(self._matrix, problem.low)
+        self.graph = NeighbourGraph.of_matrix(self._matrix, problem.low)
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
-        plain = Terrain(matrix_spanning_tree(self._matrix), self.neighbourhood.gaps)
-        cuts = list(path_cuts(self.neighbourhood, plain, low, high))
+        plain = ReachabilityTree(matrix_spanning_tree(self._matrix), self.graph.gaps)
+        cuts = list(path_cuts(self.graph, plain, low, high))
         for k in sorted({int(labels.max()) + 1 for labels in cuts}):
             yield self._kmedoids(k)
         for labels in cuts:
-            yield Proposal(labels, self.decoder(labels))
+            yield Proposal(labels, self.predictor(labels))
 
     def learn(self, known: Labelled, workers: Workers) -> Iterator[Proposal]:
-        for labels in grown(self.neighbourhood, known), spread(self.neighbourhood, known):
-            yield Proposal(labels, self.decoder(labels))
+        for labels in grown(self.graph, known), spread(self.graph, known):
+            yield Proposal(labels, self.predictor(labels))
 
-    def objective(self, partitions: list[Ints], evidence: Evidence) -> Floats:
-        return np.exp(evidence.leaks[:, self._column])
+    def objective(self, partitions: list[Ints], criteria: Criteria) -> Floats:
+        return np.exp(criteria[self._measure.name]["normalised cut"])
 
-    def decoder(self, labels: Ints) -> Decoder:
-        return ByNeighbours(self._nearest, self.neighbourhood, labels)
+    def predictor(self, labels: Ints) -> Predictor:
+        return ByNeighbours(FullSearch(self._measure, len(labels)), self.graph.walk, labels)
 
     def release(self) -> None:
         """Free the matrix, which labelling rows does not need."""
@@ -147,34 +151,25 @@ class Custom:
                 costs = np.minimum(costs, self._matrix[start[-1]])
             runs.append(matrix_kmedoids(self._matrix, self._weights, np.array(start)))
         best = min(runs, key=lambda medoids: self._weights @ self._matrix[medoids].min(axis=0))
-        return Proposal(self._matrix[:, best].argmin(axis=1), ByMedoids(self._distances, best))
-
-    def _distances(self, X: Floats, targets: Ints) -> Floats:
-        return self._measure(X, targets) / self._unit
-
-    def _nearest(self, X: Floats) -> tuple[Ints, Floats]:
-        return nearest_columns(self._distances(X, self._everyone))
+        return Proposal(self._matrix[:, best].argmin(axis=1), ByMedoids(self._measure, best))
 
 
-def custom_distances(
-    wanted: dict[str, Any], sample: Sample, column: int, problem: Problem
-) -> dict[str, Custom]:
-    """Set up the user's own among the `named` distances, with graphs numbered from `column`."""
-    count, width = problem.X.shape
-    offsets = iter(range(0 if PRECOMPUTED in wanted else width, sample.rows.shape[1], count))
-    result: dict[str, Custom] = {}
-    for name, entry in wanted.items():
-        if name not in NAMES:
-            measure: Measure = (
-                Function(name, entry, sample.rows[:, :width])
-                if callable(entry)
-                else Columns(next(offsets) + sample.positions)
-            )
-            result[name] = Custom(name, measure, sample, column + len(result), problem)
-    return result
+def custom_distances(wanted: dict[str, Any], sample: Sample, problem: Problem) -> dict[str, Custom]:
+    """Set up the user's own among the `named` distances."""
+
+    def measure(name: str, entry: Any) -> Function | Lookup:
+        if callable(entry):
+            return Function(name, entry, sample.rows.features)
+        return Lookup(name, sample.positions)
+
+    own = {name: entry for name, entry in wanted.items() if name not in NAMES}
+    return {name: Custom(measure(name, entry), sample, problem) for name, entry in own.items()}
 
 
-def with_matrices(X: Floats, matrices: Sequence[Any], training_rows: int) -> Floats:
-    """Append each row's distances to the training rows to its features, as more columns."""
-    checked = [checked_distances(PRECOMPUTED, m, (len(X), training_rows)) for m in matrices]
-    return np.hstack([X, *checked]) if checked else X
+def as_rows(X: Floats, matrices: dict[str, Any], training_rows: int) -> Rows:
+    """Return X with its checked matrices of distances. With "precomputed", X is the matrix."""
+    if PRECOMPUTED in matrices:
+        X, matrices = X[:, :0], {PRECOMPUTED: X}
+    shape = len(X), training_rows
+    checked = {name: checked_distances(PRECOMPUTED, m, shape) for name, m in matrices.items()}
+    return Precomputed(X, checked) if checked else Dense(X)

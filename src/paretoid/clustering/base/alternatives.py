@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from paretoid.clustering.choice import ALIKE, agreement
+from paretoid.clustering.choice.partitions import ALIKE, agreement
 from paretoid.clustering.front import Front
 from paretoid.selection import select
 

@@ -1,4 +1,4 @@
-"""What is learnt about a set of rows once, both to propose partitions and to judge them."""
+"""The graphs and mixtures of a set of rows, built once for all proposers and criteria."""
 
 import math
 from typing import NamedTuple
@@ -6,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.gaussians import Fit, Gaussians
-from paretoid.clustering.neighbourhood import Neighbourhood
-from paretoid.clustering.pieces import compact, merge_gaussian, pieces
-from paretoid.clustering.scaling import WIDE, Scaling, resolution, scalings
+from paretoid.clustering.data.scaling import WIDE, Scaling, resolution, scalings
+from paretoid.clustering.structure.gaussians import Fit, Gaussians
+from paretoid.clustering.structure.graph import NeighbourGraph
+from paretoid.clustering.structure.micro_clusters import compact, merge_gaussian, micro_clusters
 from paretoid.geometry.kdtree import KDTree, kdtree
 from paretoid.workers import Workers
 
 
-class View(NamedTuple):
+class ScaledView(NamedTuple):
     """The rows under one scaling."""
 
     scaling: Scaling
     points: Floats
     lookup: KDTree
-    neighbourhood: Neighbourhood
+    graph: NeighbourGraph
 
 
 class Survey:
@@ -28,8 +28,8 @@ class Survey:
 
     Attributes:
         views: One for each credible scaling.
-        pieces: A label for each row, among about three times `high` compact pieces.
-        components: The same, after EM has shaped the pieces into Gaussians.
+        micro_clusters: A label for each row, among about three times `high` compact groups.
+        components: The same, after EM has shaped them into Gaussians.
         references: Mixtures that show how well Gaussians can explain the rows at best.
     """
 
@@ -48,8 +48,8 @@ class Survey:
         # A Gaussian has about d² parameters, so it sees only as many axes as the rows can support.
         axes = min(max(math.isqrt(len(X) // 3), WIDE), 2 * WIDE)
         self.gaussians = Gaussians(standardised[:, :axes], weights, self.views[0].lookup.order)
-        self.pieces = pieces(standardised, weights, high, rng, workers)
-        finest = self.gaussians.fit(self.gaussians.moments(self.pieces), rounds=12)
+        self.micro_clusters = micro_clusters(standardised, weights, high, rng, workers)
+        finest = self.gaussians.fit(self.gaussians.moments(self.micro_clusters), rounds=12)
         self.components: Ints = compact(finest.labels)
         self.references: list[Fit] = [finest]
         self.merges = merge_gaussian(
@@ -62,7 +62,9 @@ class Survey:
             k *= 2
 
 
-def _view(X: Floats, scaling: Scaling, k: int, rng: np.random.Generator, workers: Workers) -> View:
+def _view(
+    X: Floats, scaling: Scaling, k: int, rng: np.random.Generator, workers: Workers
+) -> ScaledView:
     points = scaling(X)
     lookup = kdtree(points)
     # Rounding, as of a count or a rating, leaves gaps that are no valleys, so the graph is built
@@ -70,8 +72,10 @@ def _view(X: Floats, scaling: Scaling, k: int, rng: np.random.Generator, workers
     steps, levels = resolution(points)
     steps[(levels < 3) | (levels > len(points) / 10) | (points.shape[1] < 3)] = 0
     if not steps.any():
-        return View(scaling, points, lookup, Neighbourhood.of_points(points, lookup, k, workers))
+        return ScaledView(
+            scaling, points, lookup, NeighbourGraph.of_points(points, lookup, k, workers)
+        )
     spread = points + steps * rng.uniform(-0.5, 0.5, points.shape)
-    return View(
-        scaling, points, lookup, Neighbourhood.of_points(spread, kdtree(spread), k, workers)
+    return ScaledView(
+        scaling, points, lookup, NeighbourGraph.of_points(spread, kdtree(spread), k, workers)
     )

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.memberships import give_last_bit, memberships
-from paretoid.clustering.space import Space, mixed
+from paretoid.clustering.base.memberships import break_ties, memberships
+from paretoid.clustering.evolution.space import Space, mixed
 from paretoid.geometry.kdtree import entry_floors, nearest_entries
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import grow
@@ -75,7 +75,7 @@ class Prototypes:
     def _memberships(self, euclidean: Floats, path: Floats, grown: Ints) -> Floats:
         distances = mixed(self.mixture, euclidean, path)
         shares = memberships(distances.T, self.m, self.power)
-        return give_last_bit(shares, nearest_medoid(distances, grown))
+        return break_ties(shares, nearest_medoid(distances, grown))
 
     @cached_property
     def _grown(self) -> Ints:

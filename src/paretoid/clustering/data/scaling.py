@@ -25,9 +25,9 @@ class Scaling(NamedTuple):
     axes: Floats | None
 
     def __call__(self, X: Floats) -> Floats:
-        """Return each row's coordinates, whatever else is in the batch or in further columns."""
+        """Return each row's coordinates, whatever else is in the batch."""
         with np.errstate(over="ignore"):
-            offsets = (X[:, : len(self.sizes)] / self.sizes - self.centre).clip(-1e300, 1e300)
+            offsets = (X / self.sizes - self.centre).clip(-1e300, 1e300)
             points: Floats = offsets / self.spreads
         if (far := np.abs(points) > _FAR).any():
             excess = np.log(np.minimum(np.abs(points[far]), 1e300) / _FAR)

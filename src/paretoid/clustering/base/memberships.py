@@ -22,6 +22,12 @@ def memberships(costs: Floats, m: float, power: float = 1) -> Floats:
     return shares
 
 
+def labels_of(shares: Floats) -> Ints:
+    """Return the cluster of each row's largest membership."""
+    labels: Ints = shares.argmax(axis=1)
+    return labels
+
+
 def crisp(labels: Ints, k: int) -> Floats:
     """Return memberships of 1 in each row's label and 0 elsewhere."""
     shares = np.zeros((len(labels), k))
@@ -29,7 +35,7 @@ def crisp(labels: Ints, k: int) -> Floats:
     return shares
 
 
-def give_last_bit(shares: Floats, labels: Ints) -> Floats:
+def break_ties(shares: Floats, labels: Ints) -> Floats:
     """Raise each row's share in its label just above any that ties with it, in place."""
     own = shares[np.arange(len(labels)), labels]
     tied = np.flatnonzero((shares >= own[:, None]).sum(axis=1) > 1)

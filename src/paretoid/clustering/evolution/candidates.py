@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from paretoid.arrays import Ints
-from paretoid.clustering.choice import choose
-from paretoid.clustering.estimator import Problem
-from paretoid.clustering.known_labels import minkowski_scores
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.choice.known_labels import minkowski_scores
+from paretoid.clustering.choice.rule import choose
+from paretoid.clustering.evolution.weighted import WeightedPoints
 
 JUDGED_POINTS = 2000  # the label-free rule sees a sample of the points,
 JUDGED_SOLUTIONS = 10  # and this many solutions from along the front

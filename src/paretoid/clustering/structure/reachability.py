@@ -1,4 +1,4 @@
-"""A spanning tree read as a landscape: dense places are peaks, and long edges cross valleys."""
+"""The mutual-reachability tree, and the valleys of low density that its long edges cross."""
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from paretoid.geometry.jit import kernel
 from paretoid.geometry.spanning_tree import Tree, cut
 
 
-class Terrain:
-    """A tree whose edges are no shorter than the `core` distances at their ends."""
+class ReachabilityTree:
+    """A spanning tree whose edges are no shorter than the `core` distances at their ends."""
 
     def __init__(self, tree: Tree, core: Floats) -> None:
         least = 1e-12 * tree.lengths[-1] or 1.0  # stands in for 0, so that logarithms are finite

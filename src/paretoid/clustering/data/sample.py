@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.estimator import Problem
-from paretoid.clustering.pieces import compact
-from paretoid.clustering.scaling import scalings
+from paretoid.clustering.base.estimator import Problem
+from paretoid.clustering.data.rows import Rows
+from paretoid.clustering.data.scaling import scalings
+from paretoid.clustering.structure.micro_clusters import compact
 from paretoid.geometry.nearest import nearest_in_order
-from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 
 MOST_CELLS = 80_000  # rows times columns, within the bounds below
@@ -34,25 +34,23 @@ class Sample:
         known: Those that have a known class, if any labels were given.
     """
 
-    def __init__(self, X: Floats, problem: Problem, *, matrices: bool, square: bool) -> None:
-        """X is the problem's, with any precomputed distances as further columns, or `square`."""
-        first, self.inverse = distinct_rows(X)
-        if square:  # its columns move with its rows, so order them by what does not
-            totals = (X.sum(axis=1) / (X.max() or 1)).astype(np.float32)
-            order = np.lexsort((totals[first], X.max(axis=1)[first]))
-            first, self.inverse = first[order], order.argsort()[self.inverse]
-        self.distinct = X.take(first, axis=0)
+    def __init__(self, data: Rows, problem: Problem, *, quadratic: bool) -> None:
+        """The sample stays small if some distance needs a `quadratic` matrix of it."""
+        first, self.inverse = data.distinct()
+        self.distinct = data[first]
         classes = np.full(len(first), -1)
         if problem.known is not None:
             points, commonest = _commonest_classes(problem.known, self.inverse)
             classes[points] = commonest
-        size = max(min(MOST_CELLS // X.shape[1], MOST_ROWS), ROWS_PER_CLUSTER * problem.high)
-        size = max(2 * problem.high if matrices else size, FEWEST_ROWS)
+        size = max(
+            min(MOST_CELLS // problem.X.shape[1], MOST_ROWS), ROWS_PER_CLUSTER * problem.high
+        )
+        size = max(2 * problem.high if quadratic else size, FEWEST_ROWS)
         chosen = np.arange(len(first))
         if len(first) > size:
             chosen = _draw(classes, size, problem.rng)
-            if not matrices:
-                remote = _remote(self.distinct, chosen, problem.rng, problem.workers)
+            if not quadratic:
+                remote = _remote(self.distinct.features, chosen, problem.rng, problem.workers)
                 chosen = np.union1d(chosen, remote)
         self.rows, self.positions = self.distinct[chosen], first[chosen]
         repeats = np.bincount(self.inverse)[chosen]

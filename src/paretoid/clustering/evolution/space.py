@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.weighted import WeightedPoints
+from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.diameter import diameter
 from paretoid.geometry.kdtree import kdtree
 from paretoid.geometry.paths import path_rows

@@ -1,4 +1,4 @@
-"""Cut points into more pieces than there are clusters, and merge the pieces back.
+"""Cut points into many micro-clusters, and merge those agglomeratively.
 
 That escapes the poor optima in which k-means and EM stay when started at random.
 """
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.gaussians import RIDGE, Moments, cluster_means
+from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.geometry.seeds import seeds
@@ -17,14 +17,14 @@ from paretoid.workers import Workers
 
 
 class Merges(NamedTuple):
-    """A hierarchy of pieces. Entry k - 1 of each field is about the level with k clusters."""
+    """A hierarchy of micro-clusters. Entry k - 1 of each field is the level with k clusters."""
 
-    owners: Ints  # the cluster of each piece
+    owners: Ints  # the cluster of each micro-cluster
     losses: Floats  # what the merge down from k + 1 clusters cost
 
-    def labels(self, pieces: Ints, k: int) -> Ints:
-        """Return the rows' labels among k clusters, given the piece of each."""
-        return compact(self.owners[k - 1])[pieces]
+    def labels(self, micro: Ints, k: int) -> Ints:
+        """Return the rows' labels among k clusters, given the micro-cluster of each."""
+        return compact(self.owners[k - 1])[micro]
 
 
 def compact(labels: Ints) -> Ints:
@@ -32,10 +32,10 @@ def compact(labels: Ints) -> Ints:
     return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
 
 
-def pieces(
+def micro_clusters(
     points: Floats, weights: Floats, k: int, rng: np.random.Generator, workers: Workers
 ) -> Ints:
-    """Label the points with about three pieces for each of k clusters, by a short k-means."""
+    """Label the points with about 3k micro-clusters, by a short k-means."""
     count = max(k, min(3 * k + 4, k + 150, len(points) // 5))
     none = np.empty(0, np.int64)
     starts = seeds(to_cloud(points, weights), count, none, rng, trials=4, squared=True)
@@ -59,8 +59,8 @@ def kmeans(
     return centres, labels
 
 
-def merge_round(sizes: Floats, means: Floats, fewest: int) -> Merges:
-    """Merge pieces by Ward's rule: always the pair that adds least to the squared error."""
+def merge_ward(sizes: Floats, means: Floats, fewest: int) -> Merges:
+    """Merge by Ward's rule: always the pair that adds least to the squared error."""
     sizes, means = sizes.copy(), means.copy()
 
     def losses(a: int, others: Ints) -> Floats:
@@ -76,9 +76,9 @@ def merge_round(sizes: Floats, means: Floats, fewest: int) -> Merges:
 
 
 def merge_gaussian(start: Moments, least: Floats, fewest: int) -> Merges:
-    """Merge pieces as Gaussians: always the pair that loses least likelihood."""
+    """Merge micro-clusters as Gaussians: always the pair that loses least likelihood."""
     sizes, means, scatters = (field.copy() for field in start)
-    prior_rows = means.shape[1] + 1  # so that a piece of few rows has a volume
+    prior_rows = means.shape[1] + 1  # so that a micro-cluster of few rows has a volume
     ridge = 1 + RIDGE * np.eye(len(least))
     prior = 0.3 * prior_rows * (scatters.sum(axis=0) / sizes.sum() * ridge + least)
 

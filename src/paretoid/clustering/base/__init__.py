@@ -1,0 +1,1 @@
+"""What every clustering estimator shares: input checks, memberships and the fitted answer."""

@@ -1,0 +1,1 @@
+"""The criteria that judge a partition, and the rule that chooses one."""

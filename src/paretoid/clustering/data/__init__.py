@@ -1,0 +1,1 @@
+"""The kinds of data, their coordinates, and the sample that a search sees."""

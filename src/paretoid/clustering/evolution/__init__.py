@@ -1,0 +1,1 @@
+"""The parts that FMFCMDM shares with the baselines."""
