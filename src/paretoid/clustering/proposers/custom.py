@@ -17,7 +17,7 @@ from paretoid.clustering.proposers.built_in import NAMES
 from paretoid.clustering.proposers.connected import grown, path_cuts, spread
 from paretoid.clustering.proposers.protocol import Proposal
 from paretoid.clustering.structure.graph import NeighbourGraph
-from paretoid.clustering.structure.kmedoids import matrix_kmedoids
+from paretoid.clustering.structure.kmedoids import matrix_kmedoids, spread_draws
 from paretoid.clustering.structure.reachability import ReachabilityTree
 from paretoid.geometry.points import as_points
 from paretoid.geometry.spanning_tree import matrix_spanning_tree
@@ -140,18 +140,11 @@ class Custom:
 
     def _kmedoids(self, k: int) -> Proposal:
         """Return the best of a few runs from starts that are drawn as for k-means++."""
-        runs = []
-        for _ in range(5):
-            start: list[int] = []
-            costs = np.ones(len(self._matrix))
-            for _ in range(k):
-                chances = self._weights * costs**2 + 1e-300
-                chances[start] = 0
-                start.append(self._rng.choice(len(costs), p=chances / chances.sum()))
-                costs = np.minimum(costs, self._matrix[start[-1]])
-            runs.append(matrix_kmedoids(self._matrix, self._weights, np.array(start)))
-        best = min(runs, key=lambda medoids: self._weights @ self._matrix[medoids].min(axis=0))
-        return Proposal(self._matrix[:, best].argmin(axis=1), ByMedoids(self._measure, best))
+        matrix, weights = self._matrix, self._weights
+        starts = [spread_draws(matrix.__getitem__, weights, k, self._rng) for _ in range(5)]
+        runs = [matrix_kmedoids(matrix, weights, start) for start in starts]
+        best = min(runs, key=lambda medoids: weights @ matrix[medoids].min(axis=0))
+        return Proposal(matrix[:, best].argmin(axis=1), ByMedoids(self._measure, best))
 
 
 def custom_distances(wanted: dict[str, Any], sample: Sample, problem: Problem) -> dict[str, Custom]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.data.scaling import resolution
-from paretoid.geometry import lanes
+from paretoid.geometry import centres, lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes
 from paretoid.geometry.powers import power
+from paretoid.workers import Workers
 
 MAX_ROUNDS = 40
 SETTLED = 3e-4  # EM stops at a smaller change in log-likelihood per row
@@ -114,24 +115,16 @@ def cluster_sizes(weights: Floats, labels: Ints) -> Floats:
 def cluster_means(points: Floats, weights: Floats, labels: Ints) -> Floats:
     """Return the weighted mean of each cluster: exactly the point, for a cluster of one."""
     sizes = cluster_sizes(weights, labels)
-    means = np.zeros((len(sizes), points.shape[1]))
-    _add_rows(points, weights / sizes[labels], labels, means)
-    return means
+    empty = np.zeros((len(sizes), points.shape[1]))
+    return centres.means(points, weights / sizes[labels], labels, empty, Workers(1))
 
 
-def _recentred(centres: Floats, sums: Floats) -> Moments:
-    """Turn sums of (x - centre, 1)(x - centre, 1)ᵀ into moments."""
+def _recentred(origins: Floats, sums: Floats) -> Moments:
+    """Turn sums of (x - origin, 1)(x - origin, 1)ᵀ into moments."""
     sizes = sums[:, -1, -1] + 1e-9
     shifts = sums[:, -1, :-1] / sizes[:, None]
     scatters = sums[:, :-1, :-1] - sums[:, -1, :-1, None] * shifts[:, None, :]
-    return Moments(sizes, centres + shifts, scatters)
-
-
-@kernel
-def _add_rows(points: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
-    for row in range(len(points)):
-        for a in range(points.shape[1]):
-            sums[labels[row], a] += weights[row] * points[row, a]
+    return Moments(sizes, origins + shifts, scatters)
 
 
 @kernel

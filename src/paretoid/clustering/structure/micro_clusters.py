@@ -11,6 +11,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means
 from paretoid.geometry.blocks import to_cloud
+from paretoid.geometry.centres import lloyd
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.geometry.seeds import seeds
 from paretoid.workers import Workers
@@ -38,25 +39,18 @@ def micro_clusters(
     """Label the points with about 3k micro-clusters, by a short k-means."""
     count = max(k, min(3 * k + 4, k + 150, len(points) // 5))
     none = np.empty(0, np.int64)
-    starts = seeds(to_cloud(points, weights), count, none, rng, trials=4, squared=True)
-    return kmeans(points, weights, points[starts], workers, rounds=6)[1]
+    cloud = to_cloud(points, weights)
+    starts = seeds(cloud, count, none, rng, trials=4, squared=True)
+    return lloyd(cloud, points[starts], 6, workers).astype(np.int64)
 
 
 def kmeans(
-    points: Floats, weights: Floats, centres: Floats, workers: Workers, rounds: int = 20
+    points: Floats, weights: Floats, start: Floats, workers: Workers, rounds: int = 20
 ) -> tuple[Floats, Ints]:
-    """Run Lloyd's rounds, and return centres and the labels they give. Empty clusters vanish."""
-    for step in range(1, rounds + 1):
-        nearest = nearest_in_order(points, centres, workers).labels
-        centres, labels = (
-            centres[np.bincount(nearest, minlength=len(centres)) > 0],
-            compact(nearest),
-        )
-        means = cluster_means(points, weights, labels)
-        if step == rounds or np.array_equal(means, centres):
-            break
-        centres = means
-    return centres, labels
+    """Run Lloyd's rounds from `start`, and return centres and the labels that they give."""
+    labels = lloyd(to_cloud(points, weights), start, rounds, workers).astype(np.int64)
+    centres = cluster_means(points, weights, labels)
+    return centres, nearest_in_order(points, centres, workers).labels.astype(np.int64)
 
 
 def merge_ward(sizes: Floats, means: Floats, fewest: int) -> Merges:
