@@ -3,10 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, TypeVar
-
-from paretoid.checks import whole_number
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -22,6 +21,18 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def thread_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: -1 is all usable cores, -2 all but one, and so on.
+
+    None is all of them too.
+    """
+    if n_jobs is None:
+        return usable_cores()
+    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be a whole number other than 0, got {n_jobs!r}")
+    return int(n_jobs) if n_jobs > 0 else max(usable_cores() + 1 + int(n_jobs), 1)
+
+
 class Workers:
     """Runs GIL-free kernels on several threads, and shows progress when asked to.
 
@@ -31,7 +42,8 @@ class Workers:
     """
 
     def __init__(self, n_jobs: int | None = None, *, progress: bool = False) -> None:
-        self.threads = usable_cores() if n_jobs in (None, -1) else whole_number("n_jobs", n_jobs)
+        self.threads = thread_count(n_jobs)
+        self._is_cancelled = False
         self._pool: ThreadPoolExecutor | None = None
         self._display: Progress | None = None
         if progress:
@@ -45,17 +57,29 @@ class Workers:
             self._display.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self._is_cancelled = error is not None
         if self._pool is not None:
-            self._pool.shutdown(cancel_futures=True)
+            # Ctrl-C does not wait for a thread that is compiling, or inside a user's function.
+            self._pool.shutdown(wait=error is not KeyboardInterrupt, cancel_futures=True)
         if self._display is not None:
             self._display.stop()
+
+    def checkpoint(self) -> None:
+        """End this thread's item if the call has failed or been interrupted.
+
+        Only the main thread receives Ctrl-C, so a long item must pass here now and then, as it does
+        in `map`, `run` and `track`.
+        """
+        if self._is_cancelled:
+            raise CancelledError
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Return `function` of each item, in order. Calls may nest.
 
         The calling thread works too, so Ctrl-C takes effect after one item.
         """
+        self.checkpoint()
         if self.threads == 1 or len(items) < 2:
             return [function(item) for item in items]
         results: list[Any] = [None] * len(items)
@@ -64,6 +88,7 @@ class Workers:
         def work() -> None:
             try:
                 for position in pending:
+                    self.checkpoint()
                     results[position] = function(items[position])
             finally:
                 for _ in pending:  # after an error, leave the other threads nothing to start
@@ -86,6 +111,7 @@ class Workers:
         A chunk should take between about 0.1 ms and 0.1 s.
         """
         if 0 < total <= chunk:
+            self.checkpoint()
             return [kernel(*args, 0, total)]
         return self.map(
             lambda start: kernel(*args, start, min(start + chunk, total)), range(0, total, chunk)
@@ -93,15 +119,18 @@ class Workers:
 
     def track(self, steps: Iterable[Item], label: str) -> Iterator[Item]:
         """Iterate over `steps`, with a bar if progress is on. A loop may leave early."""
-        if self._display is None:
-            yield from steps
-            return
-        bars = (bar.id for bar in self._display.tasks if bar.description == label)
-        task = next(bars, None)
-        if task is None:
-            task = self._display.add_task(label, total=None)
-        self._display.reset(task)
-        try:
-            yield from self._display.track(steps, task_id=task)
-        finally:
-            self._display.update(task, total=1, completed=1)
+        for step in steps if self._display is None else _with_bar(self._display, steps, label):
+            self.checkpoint()
+            yield step
+
+
+def _with_bar(display: "Progress", steps: Iterable[Item], label: str) -> Iterator[Item]:
+    bars = (bar.id for bar in display.tasks if bar.description == label)
+    task = next(bars, None)
+    if task is None:
+        task = display.add_task(label, total=None)
+    display.reset(task)
+    try:
+        yield from display.track(steps, task_id=task)
+    finally:
+        display.update(task, total=1, completed=1)
