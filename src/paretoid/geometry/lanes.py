@@ -1,4 +1,4 @@
-"""Sixteen numbers in one value, so that kernels say what is vectorised and stay in registers.
+"""SIMD vectors of sixteen numbers ("lanes") as a Numba type, for explicitly vectorised kernels.
 
 LLVM vectorises a loop over rows only while no loop over objectives lies inside it, and each NumPy
 call in a kernel costs seconds of compiling. These operations compile to the vector instructions of
@@ -6,7 +6,8 @@ whatever processor runs them, and add up in the same order on all of them.
 
 Lanes hold float32, float64 or int32, and take `+ - * /` with their own kind or with a scalar;
 int32 lanes take `& |` too.
-Everything here works inside kernels only. Nothing checks bounds: pad arrays with `padded`.
+Everything here works inside kernels only. Nothing checks bounds: pad arrays with `padded`. Each
+operation has a twin in `plain_lanes`, for when compiling is switched off.
 """
 
 import math
@@ -21,12 +22,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-WIDTH = 16
+from paretoid.geometry import jit, plain_lanes
+
+WIDTH = plain_lanes.WIDTH
 ALL = (1 << WIDTH) - 1  # a bit for every lane
 
 Lanes: TypeAlias = Any
 _Operation: TypeAlias = Callable[..., Any]
 _INT32 = ir.IntType(32)
+_CACHE_LINE = 64  # bytes
+_WORTH_ALIGNING = 4096  # elements; for fewer, finding the address takes longer than it saves
 
 
 def padded(count: int) -> int:
@@ -37,10 +42,10 @@ def padded(count: int) -> int:
 def aligned(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
     """Return an empty array. A large one starts on a cache line, so that no load straddles two."""
     size = math.prod(shape)
-    if size < 4096:
+    if size < _WORTH_ALIGNING:
         return np.empty(shape, dtype)
     spare = np.empty(size + WIDTH, dtype)
-    skip = -spare.ctypes.data % 64 // spare.itemsize
+    skip = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
     return spare[skip : skip + size].reshape(shape)
 
 
@@ -58,7 +63,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _operation(typer: _Operation) -> _Operation:
-    operation: _Operation = intrinsic(typer)
+    operation: _Operation = intrinsic(typer) if jit.ENABLED else plain_lanes.TWINS[typer.__name__]
     return operation
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from paretoid.geometry import lanes
+from paretoid.geometry import jit, lanes
 from paretoid.geometry.jit import helper
 from paretoid.geometry.lanes import WIDTH, Lanes
 
@@ -21,7 +21,7 @@ _EXP_SERIES = tuple(math.log(2) ** i / math.factorial(i) for i in reversed(range
 
 
 @helper
-def power(base: Lanes, exponent: float) -> Lanes:
+def _power_by_series(base: Lanes, exponent: float) -> Lanes:
     """Return base ** exponent to about 13 digits, for a finite base >= 0 and no overflow.
 
     A base of 0 gives 0, as does a result below 1e-308.
@@ -34,6 +34,13 @@ def power(base: Lanes, exponent: float) -> Lanes:
     rounded = scaled + _ROUNDER
     result = _series(scaled - (rounded - _ROUNDER), _EXP_SERIES) * _from_exponent_field(rounded)
     return lanes.where_equal(base, 0.0, 0.0, result)
+
+
+def _plain_power(base: Lanes, exponent: float) -> Lanes:
+    return lanes.where_equal(base, 0.0, 0.0, base**exponent)
+
+
+power = _power_by_series if jit.ENABLED else _plain_power
 
 
 @helper
