@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 
 import paretoid
+from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.distributed import rounds
 from paretoid.selection.distributed.review import Space, _champions
-from paretoid.selection.distributed.samples import Sample
-from paretoid.selection.scaling import Scale
+from paretoid.selection.distributed.samples import RowSample
 
 
 def sphere(count, width=3, seed=0):
@@ -144,7 +144,7 @@ def test_the_plot_counts_every_candidate():
 
 def test_champions_are_the_best_dominators():
     values = np.random.default_rng(0).integers(0, 6, (300, 4)).astype(float)
-    rows = Sample(np.arange(300), values, np.ones(300))
+    rows = RowSample(np.arange(300), values, np.ones(300))
     space = Space(Scale("", np.zeros(4), np.ones(4)), False)
     found = _champions(space, rows.take(slice(37)), rows.take(slice(37, None)))
     for probe, champion in zip(values[:37], found.values, strict=True):

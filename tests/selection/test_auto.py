@@ -5,9 +5,9 @@ import pytest
 
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.jit import kernel
-from paretoid.selection.auto import neighbourhoods as lists
-from paretoid.selection.auto import swaps
-from paretoid.selection.auto.swaps import best_of_all, best_swap, swap
+from paretoid.selection.search.auto import neighbourhoods as lists
+from paretoid.selection.search.auto import swaps
+from paretoid.selection.search.auto.swaps import best_of_all, best_swap, swap
 from paretoid.workers import Workers
 from tests.selection import twins
 from tests.selection.twins import column, distances, front, select

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import paretoid
-from paretoid.selection.hypervolume import greedy, is_exact, measure, search
-from paretoid.selection.hypervolume.boxes import BoxGains
-from paretoid.selection.hypervolume.rays import RayGains
+from paretoid.selection.search.hypervolume import greedy, is_exact, measure, search
+from paretoid.selection.search.hypervolume.boxes import BoxGains
+from paretoid.selection.search.hypervolume.rays import RayGains
 from paretoid.workers import Workers
 
 NONE = np.arange(0)

@@ -8,7 +8,7 @@ from typing import Any
 
 from paretoid import tables
 from paretoid.cli.screen import say
-from paretoid.selection.table import Table as Columns
+from paretoid.selection.candidates.table import InputTable as Columns
 from paretoid.tables import Table
 
 

@@ -10,10 +10,10 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import add, covered_by
 from paretoid.geometry.seeds import filled
 from paretoid.selection import methods
-from paretoid.selection.archive import Archive, Pool, read_archive
+from paretoid.selection.candidates.archive import Archive, Pool, read_archive
 from paretoid.selection.methods import INDICATORS, Plan
-from paretoid.selection.problem import Problem
-from paretoid.selection.sampling import importance, sample
+from paretoid.selection.search.problem import SubsetProblem
+from paretoid.selection.search.sampling import importance, sample
 from paretoid.workers import Workers
 
 _OPTIONS = {"objectives", "maximise", "scale", "pareto_filter", "ref", "by"}
@@ -69,7 +69,7 @@ def _greedy_order(
     k = min(max_k, len(rows) - 1)
     if k == 0:
         return rows
-    problem = Problem(
+    problem = SubsetProblem(
         pool.points, pool.weights, k, rows[:0], plan.indicator == "igd+", rng, workers
     )
     if len(rows) > size and plan.indicator != "hypervolume":
@@ -92,7 +92,7 @@ def _costs(pool: Pool, order: Ints, max_k: int, plus: bool) -> Floats:
 
 
 def _hypervolumes(archive: Archive, orders: list[Ints], max_k: int) -> Floats:
-    from paretoid.selection.hypervolume import measure
+    from paretoid.selection.search.hypervolume import measure
 
     signs, pairs = archive.objectives.signs, list(zip(archive.pools, orders, strict=True))
     ref = archive.reference() * signs

@@ -7,14 +7,14 @@ from typing import Any, cast
 from numpy.typing import ArrayLike
 
 from paretoid.checks import Seed, flag, generator, whole_number
-from paretoid.selection.archive import read_archive
-from paretoid.selection.eligibility import TOLERANCE
+from paretoid.selection.candidates.archive import read_archive
+from paretoid.selection.candidates.eligibility import TOLERANCE
+from paretoid.selection.candidates.objectives import Directions, PerObjective
+from paretoid.selection.candidates.scaling import ScaleOption
+from paretoid.selection.candidates.table import Columns
 from paretoid.selection.methods import Plan
-from paretoid.selection.objectives import Directions, PerObjective
-from paretoid.selection.picking import pick
-from paretoid.selection.result import Selection
-from paretoid.selection.scaling import ScaleOption
-from paretoid.selection.table import Columns
+from paretoid.selection.result.selection import Selection
+from paretoid.selection.search.picking import pick
 from paretoid.workers import Workers
 
 

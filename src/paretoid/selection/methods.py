@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from paretoid.arrays import Floats
 from paretoid.checks import one_of
-from paretoid.selection.problem import Choice, Problem
+from paretoid.selection.search.problem import Subset, SubsetProblem
 
 _CLUSTERINGS = ("kmeans", "ward", "weighted", "single", "complete")
 METHODS = ("auto", "kmeans", "kmedoids", "greedy", "greedy-removal", *_CLUSTERINGS[1:], "farthest")
@@ -54,48 +54,48 @@ class Plan(NamedTuple):
                 )
 
 
-def run(plan: Plan, problem: Problem, ref: Floats, radius: float) -> Choice:
+def run(plan: Plan, problem: SubsetProblem, ref: Floats, radius: float) -> Subset:
     """Run a method. `ref` and `radius` are the reference point and `max_error`, scaled as points.
 
     Each method is imported when it is first used, which keeps the command line quick to start.
     """
     if plan.indicator == "hypervolume":
-        from paretoid.selection import hypervolume
+        from paretoid.selection.search import hypervolume
 
         given = problem.points, problem.k, ref, problem.fixed
         if plan.method == "greedy":
-            return Choice(hypervolume.greedy(*given, problem.rng, problem.workers))
-        return Choice(hypervolume.search(*given, plan.effort, problem.rng, problem.workers))
+            return Subset(hypervolume.greedy(*given, problem.rng, problem.workers))
+        return Subset(hypervolume.search(*given, plan.effort, problem.rng, problem.workers))
     if plan.method == "auto" and plan.max_error is None:
-        from paretoid.selection.auto import search
+        from paretoid.selection.search.auto import search
 
-        return Choice(search(problem, plan.effort))
+        return Subset(search(problem, plan.effort))
 
     problem, order = problem.sorted()
     picks, clusters = _run_in_order(plan, problem, radius)
     if clusters is not None:
         clusters[order] = clusters.copy()
-    return Choice(order[picks], clusters)
+    return Subset(order[picks], clusters)
 
 
-def _run_in_order(plan: Plan, problem: Problem, radius: float) -> Choice:
-    from paretoid.selection import cover, greedy, linkage, partitioning, removal
+def _run_in_order(plan: Plan, problem: SubsetProblem, radius: float) -> Subset:
+    from paretoid.selection.search import cover, greedy, linkage, partitioning, removal
 
     match plan.method:
         case "auto":
-            return Choice(cover.cover(problem, radius))
+            return Subset(cover.cover(problem, radius))
         case "greedy":
-            return Choice(greedy.greedy(problem))
+            return Subset(greedy.greedy(problem))
         case "farthest":
-            return Choice(greedy.farthest(problem))
+            return Subset(greedy.farthest(problem))
         case "greedy-removal":
-            return Choice(removal.greedy_removal(problem))
+            return Subset(removal.greedy_removal(problem))
         case "kmedoids":
-            return Choice(partitioning.kmedoids_picks(problem))
+            return Subset(partitioning.kmedoids_picks(problem))
         case "kmeans":
             clusters = partitioning.kmeans_clusters(problem)
         case "single":
             clusters = linkage.single_clusters(problem)
         case _:
             clusters = linkage.chained_clusters(problem, plan.method)
-    return Choice(partitioning.representatives(problem, clusters, plan.representative), clusters)
+    return Subset(partitioning.representatives(problem, clusters, plan.representative), clusters)

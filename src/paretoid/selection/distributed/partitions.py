@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 
 from paretoid.arrays import Ints
-from paretoid.selection.table import CellError, Table
+from paretoid.selection.candidates.table import CellError, InputTable
 
 _FAN_IN = 8
 
@@ -29,7 +29,7 @@ class Source:
 
     def take(self, positions: Ints) -> Any:
         """Return whole rows for the result."""
-        return Table(self.read()).take(positions)
+        return InputTable(self.read()).take(positions)
 
     def complaint(self, error: CellError) -> str:
         """Say which cell is at fault."""

@@ -10,7 +10,7 @@ from paretoid.arrays import Floats
 from paretoid.selection.distributed import review, survey
 from paretoid.selection.distributed.partitions import Partitions, merged
 from paretoid.selection.distributed.review import Space, Tally
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
 from paretoid.selection.distributed.survey import Job, Summary
 from paretoid.workers import Workers
 
@@ -28,7 +28,7 @@ class Passes:
         self._marks: list[Any] = []
         self._summary: Any = None
 
-    def survey(self, front: Sample) -> Summary:
+    def survey(self, front: RowSample) -> Summary:
         """Mark the candidates, less what `front` or the last summary dominates, and sum them up."""
         import dask
 
@@ -44,13 +44,15 @@ class Passes:
             summary: Summary = self._summary.compute()
         return summary
 
-    def closest(self, space: Space, centres: Floats) -> Sample:
+    def closest(self, space: Space, centres: Floats) -> RowSample:
         """Return the candidate nearest to each centre. A centre may have none."""
         visit = partial(review.closest, self._job, space, centres)
-        found: Sample = self._pass(visit, partial(review.merge_closest, space, centres), "refining")
+        found: RowSample = self._pass(
+            visit, partial(review.merge_closest, space, centres), "refining"
+        )
         return found
 
-    def review(self, space: Space, picks: Sample, probes: Sample) -> tuple[Tally, Sample]:
+    def review(self, space: Space, picks: RowSample, probes: RowSample) -> tuple[Tally, RowSample]:
         """Measure the picks, and return for each probe itself or a dominator on the front."""
         visit = partial(review.review, self._job, space, picks, probes)
         total, champions = self._pass(
@@ -58,7 +60,7 @@ class Passes:
         )
         return total, champions
 
-    def fetch(self, picks: Sample) -> Any:
+    def fetch(self, picks: RowSample) -> Any:
         """Return whole rows for picks that are in order, reading only their partitions."""
         homes = picks.ids // ROWS_PER_PARTITION
         tasks = [

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.selection.archive import Archive, pool_of
+from paretoid.selection.candidates.archive import Archive, pool_of
+from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Partitions
 from paretoid.selection.distributed.review import Tally
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample, in_order
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, in_order
 from paretoid.selection.distributed.survey import Summary
 from paretoid.selection.methods import Plan
-from paretoid.selection.picking import labelled
-from paretoid.selection.problem import Choice
-from paretoid.selection.result import Selection
-from paretoid.selection.summary import describe
-from paretoid.selection.table import Table
+from paretoid.selection.result.selection import Selection
+from paretoid.selection.result.summary import describe
+from paretoid.selection.search.picking import labelled
+from paretoid.selection.search.problem import Subset
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Outcome(NamedTuple):
-    picks: Sample  # in the archive's order
+    picks: RowSample  # in the archive's order
     total: Tally
     summary: Summary
     archive: Archive  # of the summary
@@ -45,7 +45,7 @@ class DistributedSelection:
     """
 
     def __init__(
-        self, outcome: Outcome, rows: Any, partitions: Partitions, header: Table, plan: Plan
+        self, outcome: Outcome, rows: Any, partitions: Partitions, header: InputTable, plan: Plan
     ) -> None:
         self._outcome, self._plan = outcome, plan
         picks, total, summary, archive, self.exact = outcome
@@ -97,8 +97,8 @@ class DistributedSelection:
         shown, workers = in_order(summary.sample, picks), Workers(1)
         values, rows = shown.values * archive.objectives.signs, np.arange(len(shown.ids))
         pool = pool_of(None, rows, values, archive.scale, rows[:0], workers, distinct=True)
-        picked = labelled(pool, Choice(shown.ids.searchsorted(picks.ids)), False, workers)
-        table = Table(values)
+        picked = labelled(pool, Subset(shown.ids.searchsorted(picks.ids)), False, workers)
+        table = InputTable(values)
         table.is_named = archive.table.is_named
         archive = archive._replace(table=table, values=values, pools=[pool])
         drawn = Selection(archive, [picked], self._plan, 0, 1)

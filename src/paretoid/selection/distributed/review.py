@@ -10,11 +10,11 @@ from paretoid.geometry.blocks import to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.nearest import nearest
+from paretoid.selection.candidates.scaling import Scale
+from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Source
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample, joined
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined
 from paretoid.selection.distributed.survey import Job, Marks, changed
-from paretoid.selection.scaling import Scale
-from paretoid.selection.table import Table
 from paretoid.workers import Workers
 
 
@@ -24,7 +24,7 @@ class Space(NamedTuple):
     scale: Scale  # of the minimised objectives
     plus: bool
 
-    def points(self, sample: Sample) -> Floats:
+    def points(self, sample: RowSample) -> Floats:
         return self.scale.apply(sample.values, np.arange(len(sample.ids)), Workers(1))
 
 
@@ -39,12 +39,12 @@ class Tally(NamedTuple):
 
 def closest(
     job: Job, space: Space, centres: Floats, source: Source, number: int, marks: Marks
-) -> Sample:
+) -> RowSample:
     """Return the candidate of a partition that is nearest to each centre, if it has any."""
     return merge_closest(space, centres, job.candidates(source, number, marks))
 
 
-def merge_closest(space: Space, centres: Floats, *samples: Sample) -> Sample:
+def merge_closest(space: Space, centres: Floats, *samples: RowSample) -> RowSample:
     """Return for each centre, in their order, the nearest of the rows that it attracts, if any."""
     rows = samples[0] if len(samples) == 1 else joined(*samples)
     if not len(rows.ids):
@@ -57,23 +57,29 @@ def merge_closest(space: Space, centres: Floats, *samples: Sample) -> Sample:
 
 
 def review(
-    job: Job, space: Space, picks: Sample, probes: Sample, source: Source, number: int, marks: Marks
-) -> tuple[Tally, Sample]:
+    job: Job,
+    space: Space,
+    picks: RowSample,
+    probes: RowSample,
+    source: Source,
+    number: int,
+    marks: Marks,
+) -> tuple[Tally, RowSample]:
     """Measure the picks on a partition, and find what dominates the `probes` there."""
     candidates = job.candidates(source, number, marks)
     return tally(space, picks, candidates), _champions(space, probes, candidates)
 
 
 def merge_reviews(
-    space: Space, probes: Sample, *reviews: tuple[Tally, Sample]
-) -> tuple[Tally, Sample]:
+    space: Space, probes: RowSample, *reviews: tuple[Tally, RowSample]
+) -> tuple[Tally, RowSample]:
     tallies, champions = zip(*reviews, strict=True)
     counts, distances, low, high = zip(*tallies, strict=True)
     total = Tally(np.sum(counts, 0), np.sum(distances, 0), np.min(low, 0), np.max(high, 0))
     return total, _champions(space, probes, joined(*champions))
 
 
-def tally(space: Space, picks: Sample, candidates: Sample) -> Tally:
+def tally(space: Space, picks: RowSample, candidates: RowSample) -> Tally:
     """Measure the picks on weighted candidates."""
     k, width = picks.values.shape
     low, high = np.full((k, width), np.inf), np.full((k, width + 1), -np.inf)
@@ -93,18 +99,18 @@ def tally(space: Space, picks: Sample, candidates: Sample) -> Tally:
     return Tally(np.bincount(labels, candidates.weights, k).astype(float), distances, low, high)
 
 
-def fetch(job: Job, picks: Sample, source: Source, number: int) -> Any:
+def fetch(job: Job, picks: RowSample, source: Source, number: int) -> Any:
     """Return the picks of one partition as whole rows."""
     positions, table = picks.ids % ROWS_PER_PARTITION, job.table(source)
     if table is None or positions.max() >= table.count:
         raise changed(source)
-    found = Table(table.take(positions)).numbers(job.objectives.columns)
+    found = InputTable(table.take(positions)).numbers(job.objectives.columns)
     if not np.array_equal(found * job.objectives.signs, picks.values):
         raise changed(source)
     return source.take(positions)
 
 
-def _champions(space: Space, probes: Sample, rows: Sample) -> Sample:
+def _champions(space: Space, probes: RowSample, rows: RowSample) -> RowSample:
     """Return for each probe the best of the `rows` that dominate it, or else the probe itself.
 
     Best is the least scaled sum, then the first in lexicographic order. A row beats all that it

@@ -9,18 +9,18 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import kmedians
 from paretoid.geometry.columns import column_range
-from paretoid.selection.archive import Archive, Pool
+from paretoid.selection.candidates.archive import Archive, Pool
+from paretoid.selection.candidates.objectives import Directions, find_objectives
+from paretoid.selection.candidates.scaling import ScaleOption, fit_scale
+from paretoid.selection.candidates.table import Columns, InputTable
 from paretoid.selection.distributed.partitions import partitions_of
 from paretoid.selection.distributed.passes import Passes
 from paretoid.selection.distributed.result import DistributedSelection, Outcome
 from paretoid.selection.distributed.review import Space, tally
-from paretoid.selection.distributed.samples import Sample, in_order, joined, no_rows
+from paretoid.selection.distributed.samples import RowSample, in_order, joined, no_rows
 from paretoid.selection.distributed.survey import Job, Summary
 from paretoid.selection.methods import Plan
-from paretoid.selection.objectives import Directions, find_objectives
-from paretoid.selection.picking import extremes, pick
-from paretoid.selection.scaling import ScaleOption, fit_scale
-from paretoid.selection.table import Columns, Table
+from paretoid.selection.search.picking import extremes, pick
 from paretoid.workers import Workers
 
 _SUMMARY_ROWS = 2**17
@@ -74,7 +74,7 @@ def select_distributed(
         raise ValueError(f"{option} needs the whole archive in memory, not in partitions")
 
     partitions = partitions_of(data)
-    header = Table(partitions.header)
+    header = InputTable(partitions.header)
     others = [] if feasible is None else [header.find_one("feasible", feasible)]
     others += [] if constraints is None else header.find("constraints", constraints)
     aims = find_objectives(header, objectives, maximise, others)
@@ -133,7 +133,7 @@ def _settle(passes: Passes, job: Job, request: Request) -> Outcome:
         return Outcome(picks, total, summary, archive, not job.pareto_filter)
 
 
-def _archive(job: Job, sample: Sample, fixed: Sample, request: Request) -> Archive:
+def _archive(job: Job, sample: RowSample, fixed: RowSample, request: Request) -> Archive:
     """Return the sample as an archive in memory, on a scale fitted to what it stands for."""
     aims, workers, rows = job.objectives, request.workers, np.arange(len(sample.ids))
     values = sample.values * aims.signs
@@ -151,10 +151,10 @@ def _search(
     passes: Passes,
     space: Space,
     archive: Archive,
-    sample: Sample,
+    sample: RowSample,
     summary: Summary,
     request: Request,
-) -> Sample:
+) -> RowSample:
     """Pick from the sample. If it is thinned, move to the rows nearest the clusters' medians."""
     k, plan, _, keep_extremes, rng, workers = request
     (pool,) = archive.pools

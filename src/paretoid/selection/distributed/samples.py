@@ -8,14 +8,14 @@ from paretoid.arrays import Bools, Floats, Ints
 from paretoid.geometry.columns import column_range, shifted
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
-from paretoid.selection.problem import Problem
-from paretoid.selection.sampling import importance, sample
+from paretoid.selection.search.problem import SubsetProblem
+from paretoid.selection.search.sampling import importance, sample
 from paretoid.workers import Workers
 
 ROWS_PER_PARTITION = 2**40
 
 
-class Sample(NamedTuple):
+class RowSample(NamedTuple):
     """Rows of an archive. An id is the partition times `ROWS_PER_PARTITION`, plus the position."""
 
     ids: Ints
@@ -55,21 +55,21 @@ class Sample(NamedTuple):
                 tied = np.flatnonzero(column == end)
                 ends.append(tied[points[tied].sum(axis=1).argmin()])
         rng = np.random.default_rng(seed)
-        problem = Problem(points, self.weights, size, self.ids[:0], False, rng, workers)
+        problem = SubsetProblem(points, self.weights, size, self.ids[:0], False, rng, workers)
         rows, weights = sample(problem, importance(problem), size, np.array(ends))
         return self.take(rows)._replace(weights=np.where(weights > 0, weights, 1))
 
 
-def no_rows(width: int) -> Sample:
-    return Sample(np.arange(0), np.empty((0, width)), np.empty(0))
+def no_rows(width: int) -> RowSample:
+    return RowSample(np.arange(0), np.empty((0, width)), np.empty(0))
 
 
-def joined(*samples: Sample) -> Sample:
+def joined(*samples: RowSample) -> RowSample:
     """Return all the rows, in the order given."""
-    return Sample._make(map(np.concatenate, zip(*samples, strict=True)))
+    return RowSample._make(map(np.concatenate, zip(*samples, strict=True)))
 
 
-def in_order(*samples: Sample) -> Sample:
+def in_order(*samples: RowSample) -> RowSample:
     """Return all the rows in the archive's order, the first of each id."""
     together = joined(*samples)
     return together.take(np.unique(together.ids, return_index=True)[1])

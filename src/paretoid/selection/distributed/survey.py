@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.dominance import distinct_front
+from paretoid.selection.candidates.eligibility import eligible_rows
+from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Source
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, Sample, joined, no_rows
-from paretoid.selection.eligibility import eligible_rows
-from paretoid.selection.objectives import Objectives
-from paretoid.selection.table import Table
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined, no_rows
 from paretoid.workers import Workers
 
 Marks: TypeAlias = NDArray[np.uint8]  # a bit for each row of a partition: is it a candidate?
@@ -23,7 +23,7 @@ _ROWS_PER_SAMPLE = 16  # in a partition's summary
 class Job(NamedTuple):
     """What every task knows."""
 
-    header: Table
+    header: InputTable
     objectives: Objectives
     eligibility: dict[str, Any]  # the keywords of `eligible_rows`
     pareto_filter: bool
@@ -31,11 +31,11 @@ class Job(NamedTuple):
     most: int  # the size of any summary
     seed: int
 
-    def table(self, source: Source) -> Table | None:
+    def table(self, source: Source) -> InputTable | None:
         """Return a partition's rows, if it has any."""
         if not len(data := source.read()):
             return None
-        table = Table(data)
+        table = InputTable(data)
         if table.names != self.header.names:
             raise ValueError(
                 f"{source.name} has other columns than the rest: in it {table.listing()}, "
@@ -43,7 +43,7 @@ class Job(NamedTuple):
             )
         return table
 
-    def values(self, table: Table, rows: Ints) -> Floats:
+    def values(self, table: InputTable, rows: Ints) -> Floats:
         """Return the minimised objectives of ascending `rows`."""
         columns, signs = self.objectives.columns, self.objectives.signs
         values = table.numbers(columns)
@@ -52,7 +52,7 @@ class Job(NamedTuple):
             raise table.refuse_cell(~np.isfinite(values), rows, columns)
         return values * signs if signs.min() < 0 else values
 
-    def candidates(self, source: Source, number: int, marks: Marks) -> Sample:
+    def candidates(self, source: Source, number: int, marks: Marks) -> RowSample:
         """Return the rows that `survey` marked."""
         rows = np.flatnonzero(np.unpackbits(marks).view(bool))
         if not len(rows):
@@ -66,7 +66,7 @@ class Job(NamedTuple):
 class Summary(NamedTuple):
     """Of one partition, or of several in a row."""
 
-    sample: Sample
+    sample: RowSample
     is_whole: bool  # nothing was thinned, so the sample is exactly the candidates
     lengths: list[int]
     marked: int
@@ -78,7 +78,7 @@ def changed(source: Source) -> ValueError:
 
 
 def survey(
-    job: Job, source: Source, number: int, earlier: Summary | None, front: Sample
+    job: Job, source: Source, number: int, earlier: Summary | None, front: RowSample
 ) -> tuple[Marks, Summary]:
     """Mark the eligible rows that nothing here, in `front` or in an `earlier` summary dominates."""
     if (table := job.table(source)) is None:
@@ -118,11 +118,11 @@ def merge(job: Job, *summaries: Summary) -> Summary:
     )
 
 
-def _sample(number: int, rows: Ints, values: Floats) -> Sample:
-    return Sample(number * ROWS_PER_PARTITION + rows, values, np.ones(len(rows)))
+def _sample(number: int, rows: Ints, values: Floats) -> RowSample:
+    return RowSample(number * ROWS_PER_PARTITION + rows, values, np.ones(len(rows)))
 
 
-def _unbeaten(values: Floats, number: int, rivals: Sample) -> Ints:
+def _unbeaten(values: Floats, number: int, rivals: RowSample) -> Ints:
     """Filter a partition among rows of others. Of equal rows, the earliest in the archive wins."""
     homes = rivals.ids // ROWS_PER_PARTITION
     before, after = rivals.values[homes < number], rivals.values[homes > number]

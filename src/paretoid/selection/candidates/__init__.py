@@ -1,0 +1,1 @@
+"""The first stage: from the caller's table to scaled, distinct candidates."""

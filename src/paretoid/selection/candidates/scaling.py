@@ -1,0 +1,106 @@
+"""The map from the input's units to the space in which distances are measured."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import one_of
+from paretoid.geometry.columns import shifted
+from paretoid.geometry.magnitude import power_of_two
+from paretoid.selection.candidates.objectives import Objectives, PerObjective
+from paretoid.workers import Workers
+
+ScaleOption: TypeAlias = str | PerObjective | None
+
+_BULK = 0.95  # the quantile at which an objective's tail begins
+_FAR = 20  # a tail is far if it makes the range this many times the bulk's
+_TAIL_ROOM = 0.25  # what a compressed tail may add to the bulk's range of 1
+_MIN_ROWS_FOR_TAIL = 10
+_PLAIN_SIZE = 2.0**8  # ranges this near to 1 need no rescaling, which saves a copy
+_WIDEST = 2.0**480  # a distance smaller than the largest by more has a square of 0
+
+
+class Scale(NamedTuple):
+    """points = (values − origin) / unit, with some tails compressed. All are then minimised."""
+
+    name: str
+    origin: Floats
+    unit: Floats  # negative for a maximised objective
+    tails: tuple[int, ...] = ()  # the objectives that are compressed beyond 1
+    factor: float = 1.0  # a distance between points, times this, is one in the user's scale
+    kept_tails: tuple[int, ...] = ()  # far tails that had to stay linear
+
+    def is_identity(self) -> bool:
+        """Tell whether the values are the points already."""
+        return not self.tails and set(self.unit.tolist()) == {1} and not self.origin.any()
+
+    def apply(self, values: Floats, rows: Ints, workers: Workers) -> Floats:
+        """Return `values[rows]` as points."""
+        points = shifted(values, rows, self.origin, self.unit, np.float64, workers)
+        for column in self.tails:
+            # Rising, bounded, and with slope 1 where it starts: dominance is kept.
+            excess = np.maximum(points[:, column] - 1, 0)
+            np.minimum(points[:, column], 1, out=points[:, column])
+            points[:, column] += _TAIL_ROOM * (1 - _TAIL_ROOM / (_TAIL_ROOM + excess))
+        return points
+
+
+def fit_scale(
+    scale: ScaleOption,
+    values: Floats,
+    low: Floats,
+    high: Floats,
+    objectives: Objectives,
+    *,
+    linear: bool,
+) -> Scale:
+    """Return the map that `scale` asks for, fitted to the candidates' `values` and range."""
+    signs = objectives.signs
+    if isinstance(scale, str):
+        one_of("scale", scale, ("auto", "range"))
+        if (high / 2 - low / 2 > np.finfo(float).max / 2).any():
+            raise ValueError("an objective's range is too wide for float64; use scale=None")
+        best, span = np.where(signs > 0, low, high), high - low
+        span[span == 0] = 1
+        bulks = _bulks(values, best, span) if scale == "auto" else {}
+        if linear and bulks:
+            return Scale("each objective's range", best, signs * span, kept_tails=tuple(bulks))
+        span[list(bulks)] = list(bulks.values())
+        return Scale("each objective's range", best, signs * span, tuple(bulks))
+
+    units: Floats | float = 1.0
+    if scale is not None:
+        units = objectives.numbers("scale", scale)
+        if units.min() <= 0:
+            raise ValueError(f"scale needs positive units, got {scale!r}")
+        low, high = low / units, high / units
+    factor = power_of_two(low, high)
+    if 1 / _PLAIN_SIZE < factor < _PLAIN_SIZE:
+        factor = 1.0
+    elif factor > _WIDEST and 0 < _typical_spread(values / units) < factor / _WIDEST:
+        raise ValueError(
+            "a few values dwarf the rest beyond what float64 can measure; "
+            "use scale='auto', or rule them out with where"
+        )
+    name = "the input's units" if scale is None else "the given units"
+    return Scale(name, np.zeros(len(signs)), signs * (units * factor), (), factor)
+
+
+def _typical_spread(values: Floats) -> float:
+    return float(np.ptp(np.quantile(values, [0.25, 0.75], axis=0, method="lower"), axis=0).max())
+
+
+def _bulks(values: Floats, best: Floats, span: Floats) -> dict[int, float]:
+    """Return the width of the bulk for each objective that has a far tail."""
+    if len(values) < _MIN_ROWS_FOR_TAIL:
+        return {}
+    # Once more than a tail's share of the rows is seen far out, the quantile need not be found.
+    tail = (1 - _BULK) * len(values) + 1
+    far_out = np.count_nonzero(np.abs(values[::8] - best) > span / _FAR, axis=0)
+    bulks = {}
+    for column in np.flatnonzero(far_out <= tail).tolist():
+        width = float(np.quantile(np.abs(values[:, column] - best[column]), _BULK, method="lower"))
+        if 0 < width < span[column] / _FAR:
+            bulks[column] = width
+    return bulks

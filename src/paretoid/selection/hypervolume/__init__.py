@@ -1,6 +1,0 @@
-"""Selection for hypervolume: exact up to five objectives, and estimated along rays beyond."""
-
-from paretoid.selection.hypervolume.measuring import is_exact, measure
-from paretoid.selection.hypervolume.swaps import greedy, search
-
-__all__ = ["greedy", "is_exact", "measure", "search"]

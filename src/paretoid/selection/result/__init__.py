@@ -1,0 +1,1 @@
+"""The last stage: the picks, their statistics and their summary."""

@@ -1,0 +1,1 @@
+"""The second stage: the searches that pick k of the candidates."""

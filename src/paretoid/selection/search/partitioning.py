@@ -1,0 +1,52 @@
+"""The methods that cluster around centres, and the choice of one representative for a cluster."""
+
+import numpy as np
+
+from paretoid.arrays import Ints
+from paretoid.geometry.blocks import Cloud, to_cloud
+from paretoid.geometry.centres import lloyd
+from paretoid.geometry.kmedoids import MAX_ROUNDS, kmedoids
+from paretoid.geometry.medoids import cluster_medoids, least_in_cluster, off_centre
+from paretoid.geometry.nearest import nearest_in_order
+from paretoid.geometry.seeds import plus_plus
+from paretoid.selection.search.problem import SubsetProblem, float32_suffices
+
+
+def representatives(problem: SubsetProblem, clusters: Ints, strategy: str) -> Ints:
+    """Return each cluster's "medoid", or its point nearest to the "centroid"."""
+    given = problem.points, problem.weights, clusters, problem.k, problem.workers
+    if strategy == "medoid":
+        return cluster_medoids(*given)
+    return least_in_cluster(off_centre(*given), clusters, problem.k)
+
+
+def kmeans_clusters(problem: SubsetProblem) -> Ints:
+    """Label the points by k-means from k-means++ seeds. O(nk) time a round at worst."""
+    for dtype in np.float32, np.float64:
+        cloud, _ = problem.centred(dtype)
+        centres = cloud.points[_plus_plus(problem, cloud)]
+        squared = nearest_in_order(cloud.blocks, centres, problem.workers).first
+        if float32_suffices(cloud, float((np.sqrt(squared) * cloud.weights).sum())):
+            break
+    return lloyd(cloud, centres, MAX_ROUNDS, problem.workers)
+
+
+def kmedoids_picks(problem: SubsetProblem, start: Ints | None = None) -> Ints:
+    """Assign points and re-pick medoids in turn, from `start` or k-means++ seeds."""
+    points, weights, k, fixed, plus, _, workers = problem
+    cloud = to_cloud(points, weights)
+
+    def assign(medoids: Ints) -> Ints:
+        served = nearest_in_order(cloud.blocks, points[medoids], workers, plus=plus)
+        return served.labels[: len(points)]
+
+    def repick(labels: Ints, medoids: Ints) -> Ints:
+        medoids = cluster_medoids(points, weights, labels, k, workers, plus=plus, current=medoids)
+        medoids[: len(fixed)] = fixed
+        return medoids
+
+    return kmedoids(_plus_plus(problem, cloud) if start is None else start, assign, repick)
+
+
+def _plus_plus(problem: SubsetProblem, cloud: Cloud) -> Ints:
+    return plus_plus(cloud, problem.k, problem.fixed, problem.rng, plus=problem.plus)

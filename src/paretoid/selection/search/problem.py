@@ -1,0 +1,58 @@
+"""What every selection method is given, and what it returns."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.blocks import Cloud, to_cloud
+from paretoid.geometry.columns import shifted
+from paretoid.geometry.spatial_order import spatial_order
+from paretoid.workers import Workers
+
+# float32 has seven digits; below this share of the coordinates' size, distances keep too few.
+_FLOAT32_RESOLUTION = 1e-4
+
+
+class Subset(NamedTuple):
+    picks: Ints  # k distinct positions among the problem's points
+    clusters: Ints | None = None  # each point's pick, from a method that partitions the points
+
+
+class SubsetProblem(NamedTuple):
+    """Pick k of more than k distinct, scaled, minimised points."""
+
+    points: Floats
+    weights: Floats  # how many rows each point stands for
+    k: int
+    fixed: Ints  # fewer than k points that must be picked
+    plus: bool  # measure as IGD+ does
+    rng: np.random.Generator
+    workers: Workers
+
+    def sorted(self) -> tuple[Self, Ints]:
+        """Return the problem with its points in spatial order, and their old positions."""
+        order = spatial_order(self.points, self.workers)
+        return self.restricted(order, self.weights[order]), order
+
+    def restricted(self, rows: Ints, weights: Floats) -> Self:
+        """Return the problem on `rows`, which include the fixed ones, with new weights."""
+        fixed = self.fixed
+        if len(fixed):
+            sorter = np.argsort(rows)
+            fixed = sorter[np.searchsorted(rows, fixed, sorter=sorter)]
+        return self._replace(points=self.points.take(rows, axis=0), weights=weights, fixed=fixed)
+
+    def centred(self, dtype: type) -> tuple[Cloud, Floats]:
+        """Return the points less a typical one, which keeps the most digits, and that origin."""
+        points = self.points
+        some = np.sort(points[:: len(points) // 32 + 1], axis=0)
+        origin, unit = some[len(some) // 2], np.ones(points.shape[1])
+        moved = shifted(points, np.arange(len(points)), origin, unit, dtype, self.workers)
+        return to_cloud(moved, self.weights), origin
+
+
+def float32_suffices(cloud: Cloud, cost: float) -> bool:
+    """Say whether float32, twice as fast, is fine enough for a total distance of `cost`."""
+    size = float((np.abs(cloud.points).T * cloud.weights[: len(cloud.points)]).sum())
+    return cost > _FLOAT32_RESOLUTION * size

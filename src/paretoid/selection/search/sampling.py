@@ -1,0 +1,63 @@
+"""Weighted samples that stand in for a large archive."""
+
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.jit import kernel
+from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.nearest import nearest
+from paretoid.geometry.seeds import seeds
+from paretoid.selection.search.problem import SubsetProblem
+
+_SCOUTED_ROWS = 1024
+
+
+def importance(problem: SubsetProblem) -> Floats:
+    """Return the running total of the points' shares of a sample, from 0 to 1.
+
+    Half follows the cost under a few rough picks, so that no far group is missed however small it
+    is. The rest follows the weights and the plain count, which keeps a sample's points many.
+    """
+    points, weights = problem.points, problem.weights
+    scouts = problem.rng.integers(len(points), size=_SCOUTED_ROWS)
+    cloud, _ = (
+        problem._replace(fixed=scouts[:0]).restricted(scouts, weights[scouts]).centred(np.float32)
+    )
+    rough = scouts[seeds(cloud, WIDTH, scouts[:0], problem.rng, trials=1, squared=False)]
+    _, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
+    np.sqrt(costs, out=costs)
+    costs *= weights
+    ends = np.zeros(len(points) + 1)
+    _accumulate(costs, 0.5 / (costs.sum() or 1), weights, 0.25 / weights.sum(), ends)
+    return ends
+
+
+@kernel
+def _accumulate(
+    costs: Floats, per_cost: float, weights: Floats, per_weight: float, ends: Floats
+) -> None:
+    total, each = 0.0, 0.25 / len(costs)
+    for point in range(len(costs)):
+        total += costs[point] * per_cost + weights[point] * per_weight + each
+        ends[point + 1] = total
+
+
+def sample(problem: SubsetProblem, ends: Floats, size: int, also: Ints) -> tuple[Ints, Floats]:
+    """Draw about `size` points by `importance`, weighted so that sums over them are unbiased.
+
+    One draw falls in each of `size` runs of points, so points in spatial order give an even sample,
+    with far less noise than a random one. The fixed points and `also` are always there, without
+    weight unless they were drawn. If `size` is most of the points, the sample is all of them.
+    """
+    if len(problem.points) <= 1.5 * size:
+        return np.arange(len(problem.points)), problem.weights
+    step = ends[-1] / size
+    drawn = ends[1:-1].searchsorted((np.arange(size) + problem.rng.random(size)) * step)
+    forced = np.concatenate([also, problem.fixed])
+    listed = np.sort(np.concatenate([drawn, forced]), kind="stable")
+    firsts = np.flatnonzero(np.diff(listed, prepend=-1))
+    rows, times = listed[firsts], np.diff(firsts, append=len(listed))
+    np.subtract.at(times, rows.searchsorted(forced), 1)
+    expected = (ends[rows + 1] - ends[rows]) / step
+    # A point that spans two runs is sure to be drawn, and stands for itself alone.
+    return rows, problem.weights[rows] * np.where(expected < 2, times / expected, 1)
