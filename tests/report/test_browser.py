@@ -56,7 +56,7 @@ def click(page, marker):
 
 def test_the_selection_report(visit):
     frame = pd.DataFrame(front("DTLZ1", 2, 200), columns=[MARKUP, "mass"])
-    frame = frame.assign(code="007", formula="=1+1", note=MARKUP)
+    frame = frame.assign(code="007", formula="=1+1", gap="-5 mm", note=MARKUP)
     picks = paretoid.select(frame, 6, objectives=[0, 1])
     page = visit(picks.to_html())
     numbers = page.locator("#picks tbody .badge")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from paretoid.plots.views import (
     MOST_NUMBERED,
@@ -15,7 +16,7 @@ from paretoid.plots.views import (
     selection_title,
 )
 from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
-from paretoid.tables import as_text
+from paretoid.tables import as_text, formulas
 
 if TYPE_CHECKING:
     from paretoid.selection import Selection
@@ -69,6 +70,7 @@ def selection_page(
         "counts": picks.counts[:k],
         "ranges": picks.ranges[:k],
         "numbered": len(picks) <= MOST_NUMBERED,
+        "apostrophes": _apostrophes(cells[:k]),
     }
     return page(
         "selection.html",
@@ -88,9 +90,16 @@ def as_frame(rows: Any) -> pd.DataFrame:
     return pd.DataFrame(rows.to_pandas() if hasattr(rows, "to_pandas") else rows)
 
 
+def _apostrophes(cells: pd.DataFrame) -> list[str]:
+    """Return a digit for each name and each cell, by row: 1 if the download puts ' before it."""
+    columns = [[name, *column] for name, column in cells.items()]
+    marks = [formulas.needing_apostrophe(pa.array(column)).to_pylist() for column in columns]
+    return ["".join(str(int(mark)) for mark in row) for row in zip(*marks, strict=True)]
+
+
 def _size(row: list[str]) -> int:
     text = to_json(row)
-    return len(text) + _BYTES_PER_ESCAPE * sum(map(text.count, "<>&'"))
+    return len(text) + len(row) + _BYTES_PER_ESCAPE * sum(map(text.count, "<>&'"))
 
 
 def _axis(axis: Axis, values: Any) -> dict[str, Any]:

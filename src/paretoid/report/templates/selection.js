@@ -222,11 +222,11 @@ function drawTable(passing) {
 }
 
 function download() {
-  // A spreadsheet would run a cell that starts like a formula, unless an apostrophe goes first.
-  const inert = (cell) => (/^[=+\-@\t\r]/.test(cell) && !isNumber(cell) ? `'${cell}` : cell);
   const quoted = (cell) => (/[",;\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
-  const rows = [data.columns, ...shortList().map((pick) => data.rows[pick])];
-  const text = rows.map((row) => `${row.map(inert).map(quoted).join(",")}\n`);
+  const table = [data.columns, ...data.rows];
+  const line = (row) =>
+    table[row].map((cell, j) => quoted(data.apostrophes[row][j] === "1" ? `'${cell}` : cell));
+  const text = [0, ...shortList().map((pick) => pick + 1)].map((row) => `${line(row).join(",")}\n`);
   const href = URL.createObjectURL(new Blob(["\uFEFF", ...text], { type: "text/csv" }));
   element("a", { href, download: "short-list.csv" }).click();
 }
