@@ -152,6 +152,7 @@ def test_optunas_trial_table(run, form, suffix):
         ("select absent.csv -k 2", "absent.csv: No such file"),
         ("select . -k 2", "directory"),
         (SELECT, "-k"),
+        ("select designs.csv front.npy -k 2", "one pattern in quotes"),
         (f"{SELECT} -k 0", "got 0"),
         (f"{SELECT} -k many", "'-k'"),
         (f"{SELECT} -k 2 --colour red", "--colour"),

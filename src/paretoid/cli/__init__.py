@@ -12,12 +12,13 @@ import typer
 from paretoid import __version__
 from paretoid.cli.cluster import cluster
 from paretoid.cli.compare import compare
+from paretoid.cli.options import with_groups
 from paretoid.cli.screen import say
 from paretoid.cli.select import select
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for command in select, cluster, compare:
-    app.command()(command)
+    app.command(context_settings={"allow_extra_args": True})(with_groups(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -51,8 +52,6 @@ def run(arguments: Sequence[str]) -> int:
             return command.main(arguments, "paretoid", standalone_mode=False) or 0
     except typer.TyperException as error:
         cause = error.format_message()
-        if "extra argument" in cause:
-            cause += " For many files, give select one pattern in quotes, such as 'runs/*.csv'."
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ValueError as error:

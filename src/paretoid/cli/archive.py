@@ -8,35 +8,26 @@ import pandas as pd
 
 from paretoid.arrays import Ints
 from paretoid.cli import trials
-from paretoid.cli.options import given, numbers
+from paretoid.cli.options import Data, given, numbers
 from paretoid.cli.source import find, listed
 from paretoid.selection import CellError
+from paretoid.selection.candidates.table import InputTable
 from paretoid.tables import Table
 
 
-def archive(
-    table: Table,
-    *,
-    objectives: str | None,
-    maximise: str | None,
-    scale: str,
-    pareto_filter: bool,
-    feasible: str | None,
-    constraints: str | None,
-    tolerance: float | None,
-    where: list[str] | None,
-) -> tuple[pd.DataFrame, dict[str, Any]]:
+def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Return the data, and the keywords of `select` that describe it."""
     frame = table.values.copy(deep=False)
+    scale, feasible, constraints = data.scale, data.feasible, data.constraints
     options = given(
-        objectives=_words_or_columns(table, objectives, {"all": "all"}),
-        maximise=_words_or_columns(table, maximise, {"all": True, "none": False}),
+        objectives=_words_or_columns(table, data.objectives, {"all": "all"}),
+        maximise=_words_or_columns(table, data.maximise, {"all": True, "none": False}),
         scale=scale.lower() if scale.isalpha() else numbers("--scale", scale),
-        pareto_filter=pareto_filter,
+        pareto_filter=data.pareto_filter,
         feasible=feasible and str(find(table, "--feasible", feasible, one=True)[0]),
         constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
-        tolerance=tolerance,
-        where=where or None,
+        tolerance=data.tolerance,
+        where=data.where or None,
     )
     if isinstance(upwards := options.get("maximise"), list):  # or 0,1 would look like flags
         columns = dict(enumerate(map(str, frame.columns)))
@@ -45,14 +36,12 @@ def archive(
         options["scale"] = None
     if is_trials := trials.is_trial_table(frame):
         options = trials.trial_options(frame, options)
-    if tolerance is not None and "constraints" not in options:
+    if data.tolerance is not None and "constraints" not in options:
         raise ValueError("--tolerance applies to --constraints, and there are none")
     if table.named and "objectives" not in options:
         raise ValueError(
             "say which columns are the objectives with --objectives, or --objectives all: "
-            f"the columns are {', '.join(map(str, frame.columns[:40]))}"
-            + ", ..."
-            * (frame.shape[1] > 40)
+            + InputTable(frame).listing()
         )
     for name in frame.columns:
         if str(name) in options.get("constraints", []):

@@ -11,6 +11,7 @@ _DATA = "Clusters"
 
 def cluster(
     file: shared.File,
+    *,
     n_clusters: Annotated[
         str,
         option(
@@ -53,11 +54,7 @@ def cluster(
     as_json: shared.Json = False,
     plot: shared.Plot = None,
     report: shared.Report = None,
-    sheet: shared.Sheet = None,
-    header: shared.Header = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = None,
+    reading: shared.Reading,
 ) -> None:
     """Cluster rows of any shape, and write each with its cluster and memberships.
 
@@ -80,7 +77,7 @@ def cluster(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    with opened(file, sheet, header, separator, decimal, encoding) as table, compile_notice():
+    with opened(file, reading) as table, compile_notice():
         features = choose_features(table, columns, exclude, known_labels)
         settings["progress"] = wants_progress(progress, long=features.X.size > 10_000)
         model = clusters.estimator(method, settings).fit(features.X, known_labels=features.known)

@@ -11,6 +11,7 @@ _RUNS = "Comparison"
 
 def compare(
     file: shared.File,
+    *,
     k: Annotated[int, option(_RUNS, "How many rows to pick.", "-k", metavar="N")],
     methods: Annotated[
         str | None,
@@ -18,25 +19,14 @@ def compare(
     ] = None,
     runs: Annotated[int, option(_RUNS, "How many seeds.", metavar="N")] = 11,
     alpha: Annotated[float, option(_RUNS, "The significance level.", metavar="X")] = 0.05,
-    objectives: shared.Objectives = None,
-    maximise: shared.Maximise = None,
-    scale: shared.Scale = "auto",
-    pareto_filter: shared.ParetoFilter = True,
-    feasible: shared.Feasible = None,
-    constraints: shared.Constraints = None,
-    tolerance: shared.Tolerance = None,
-    where: shared.Where = None,
+    data: shared.Data,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
     progress: shared.Progress = None,
     output: shared.Output = None,
     as_json: shared.Json = False,
     plot: shared.Plot = None,
-    sheet: shared.Sheet = None,
-    header: shared.Header = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = None,
+    reading: shared.Reading,
 ) -> None:
     """Run the selection methods on an archive, and give each one's IGD, rank and time.
 
@@ -50,21 +40,11 @@ def compare(
 
     to = Destinations(file, output, as_json, plot)
     with (
-        opened(file, sheet, header, separator, decimal, encoding) as table,
+        opened(file, reading) as table,
         naming_cells(table),
         compile_notice(),
     ):
-        frame, keywords = archive(
-            table,
-            objectives=objectives,
-            maximise=maximise,
-            scale=scale,
-            pareto_filter=pareto_filter,
-            feasible=feasible,
-            constraints=constraints,
-            tolerance=tolerance,
-            where=where,
-        )
+        frame, keywords = archive(table, data)
         summary = select(frame, k, n_jobs=n_jobs, **keywords).summary().splitlines()
         scores = comparison.compare(
             frame,

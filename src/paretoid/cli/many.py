@@ -9,9 +9,9 @@ import pandas as pd
 
 from paretoid.cli.archive import archive
 from paretoid.cli.destinations import Destinations, added
+from paretoid.cli.options import Data, Reading
 from paretoid.cli.picks import pick_details, pick_figures
 from paretoid.cli.screen import compile_notice, say
-from paretoid.cli.source import header_line
 from paretoid.extras import require
 from paretoid.selection import select
 from paretoid.tables import Table
@@ -21,8 +21,8 @@ from paretoid.tables.many import matching, read_many
 def send_from_many(
     k: int | None,
     scheduler: str | None,
-    reading: dict[str, Any],
-    describing: dict[str, Any],
+    reading: Reading,
+    data: Data,
     searching: dict[str, Any],
     to: Destinations,
     *,
@@ -36,9 +36,8 @@ def send_from_many(
         raise ValueError(str(error)) from None
     for path in paths:
         replace(to, source=path)  # refuses to overwrite it
-    reading = reading | {"header": header_line(reading["header"])}
-    files = read_many(to.source, convert=partial(_frame, describing), **reading)
-    _, keywords = archive(files.first, **describing)
+    files = read_many(to.source, convert=partial(_frame, data), **reading.keywords())
+    _, keywords = archive(files.first, data)
     with _connected(scheduler), compile_notice():
         picks: Any = select(files, k, **keywords, **searching)
     say(f"{to.source}: {len(paths):,} files", picks.summary())
@@ -53,8 +52,8 @@ def send_from_many(
     to.send(added(rows, (pick_details(picks) if details else {}) | places), figures, picks.plot)
 
 
-def _frame(describing: dict[str, Any], table: Table) -> pd.DataFrame:
-    return archive(table, **describing)[0]
+def _frame(data: Data, table: Table) -> pd.DataFrame:
+    return archive(table, data)[0]
 
 
 def _connected(scheduler: str | None) -> Any:

@@ -1,5 +1,8 @@
 """The options that commands share, and how their values are spelt."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +12,34 @@ import typer
 def option(panel: str | None, text: str, *names: str, metavar: str | None = None) -> Any:
     """Declare an option with its help text, under a heading of the help."""
     return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Return `command` as Typer takes it: each dataclass argument becomes an option per field."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        part.name: part.annotation for part in parameters if is_dataclass(part.annotation)
+    }
+
+    def run(context: typer.Context, **values: Any) -> None:
+        if context.args:
+            raise ValueError(
+                f"there is an extra argument, {context.args[0]!r}. For many files, give select one "
+                "pattern in quotes, such as 'runs/*.csv'."
+            )
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    flat = [inspect.signature(run).parameters["context"]]
+    for part in parameters:
+        is_group = part.name in groups
+        flat += inspect.signature(part.annotation).parameters.values() if is_group else [part]
+    signature = inspect.Signature([part.replace(kind=part.KEYWORD_ONLY) for part in flat])
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {part.name: part.annotation for part in flat}
+    run.__signature__ = signature  # type: ignore[attr-defined]
+    return run
 
 
 def numbers(name: str, text: str, kind: type = float) -> list[Any]:
@@ -33,42 +64,67 @@ File = Annotated[
     ),
 ]
 
-_READ = "Reading, where a file is ambiguous"
-Sheet = Annotated[
-    str | None, option(_READ, "The workbook's sheet, or the .mat file's variable.", metavar="NAME")
-]
-Header = Annotated[
-    str | None, option(_READ, "The line that names the columns, from 1, or none.", metavar="LINE")
-]
-Separator = Annotated[str | None, option(_READ, "One of , ; | tab space", metavar="MARK")]
-Decimal = Annotated[str | None, option(_READ, "The decimal mark: . or ,", metavar="MARK")]
-Encoding = Annotated[
-    str | None, option(_READ, "Such as cp1252 or utf-16. Default: UTF-8.", metavar="NAME")
-]
+_READ = "Reading"
 
-ARCHIVE = "Objectives and candidates"
-Objectives = Annotated[
-    str | None,
-    option(ARCHIVE, "Names, patterns ('f*'), positions from 0, or all.", metavar="COLUMNS"),
-]
-Maximise = Annotated[
-    str | None,
-    option(ARCHIVE, "Objectives to maximise, all or none.", "--maximise", metavar="COLUMNS"),
-]
-Scale = Annotated[
-    str, option(ARCHIVE, "auto, range, none, or each objective's unit.", "--scale", metavar="HOW")
-]
-ParetoFilter = Annotated[bool, option(ARCHIVE, "Keep only distinct non-dominated rows.")]
-Feasible = Annotated[str | None, option(ARCHIVE, "Keep rows where this is true.", metavar="COLUMN")]
-Constraints = Annotated[
-    str | None, option(ARCHIVE, "Keep rows where these are at most 0.", metavar="COLUMNS")
-]
-Tolerance = Annotated[
-    float | None, option(ARCHIVE, "How far above 0 a constraint may be.", metavar="X")
-]
-Where = Annotated[
-    list[str] | None, option(ARCHIVE, "Such as 'cost<=5'. May be repeated.", metavar="BOUND")
-]
+
+@dataclass(frozen=True)
+class Reading:
+    """The keywords of `tables.read`, as they are typed."""
+
+    sheet: Annotated[
+        str | None,
+        option(_READ, "The workbook's sheet, or the .mat file's variable.", metavar="NAME"),
+    ] = None
+    header: Annotated[
+        str | None,
+        option(_READ, "The line that names the columns, from 1, or none.", metavar="LINE"),
+    ] = None
+    separator: Annotated[str | None, option(_READ, "One of , ; | tab space", metavar="MARK")] = None
+    decimal: Annotated[str | None, option(_READ, "The decimal mark: . or ,", metavar="MARK")] = None
+    encoding: Annotated[
+        str | None, option(_READ, "Such as cp1252 or utf-16. Default: UTF-8.", metavar="NAME")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the options that were given, as `tables.read` takes them."""
+        header = "0" if self.header == "none" else self.header
+        if header is not None and not header.isdecimal():
+            raise ValueError(f"--header takes a line number or none, got {header!r}")
+        return given(**vars(self) | {"header": header and int(header)})
+
+
+_DATA = "Objectives and candidates"
+
+
+@dataclass(frozen=True)
+class Data:
+    """The keywords of `select` that describe an archive, as they are typed."""
+
+    objectives: Annotated[
+        str | None,
+        option(_DATA, "Names, patterns ('f*'), positions from 0, or all.", metavar="COLUMNS"),
+    ] = None
+    maximise: Annotated[
+        str | None,
+        option(_DATA, "Objectives to maximise, all or none.", "--maximise", metavar="COLUMNS"),
+    ] = None
+    scale: Annotated[
+        str, option(_DATA, "auto, range, none, or each objective's unit.", "--scale", metavar="HOW")
+    ] = "auto"
+    pareto_filter: Annotated[bool, option(_DATA, "Keep only distinct non-dominated rows.")] = True
+    feasible: Annotated[
+        str | None, option(_DATA, "Keep rows where this is true.", metavar="COLUMN")
+    ] = None
+    constraints: Annotated[
+        str | None, option(_DATA, "Keep rows where these are at most 0.", metavar="COLUMNS")
+    ] = None
+    tolerance: Annotated[
+        float | None, option(_DATA, "How far above 0 a constraint may be.", metavar="X")
+    ] = None
+    where: Annotated[
+        list[str] | None, option(_DATA, "Such as 'cost<=5'. May be repeated.", metavar="BOUND")
+    ] = None
+
 
 WRITE = "Output"
 Output = Annotated[

@@ -1,7 +1,7 @@
 """`paretoid select`: its options."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from paretoid.cli import options as shared
 from paretoid.cli.options import SEARCH, WRITE, given, numbers, option
@@ -14,6 +14,7 @@ _METHODS = (
 
 def select(
     file: shared.File,
+    *,
     k: Annotated[int | None, option(_PICKS, "How many rows to pick.", "-k", metavar="N")] = None,
     max_error: Annotated[
         float | None,
@@ -40,14 +41,7 @@ def select(
     curve: Annotated[
         bool, option(_PICKS, "Give the indicator for 1 to k picks, to help choose k.", "--curve")
     ] = False,
-    objectives: shared.Objectives = None,
-    maximise: shared.Maximise = None,
-    scale: shared.Scale = "auto",
-    pareto_filter: shared.ParetoFilter = True,
-    feasible: shared.Feasible = None,
-    constraints: shared.Constraints = None,
-    tolerance: shared.Tolerance = None,
-    where: shared.Where = None,
+    data: shared.Data,
     method: Annotated[str | None, option(SEARCH, _METHODS, metavar="NAME")] = None,
     indicator: Annotated[
         str, option(SEARCH, "igd, igd+ (favours knees) or hypervolume.", metavar="NAME")
@@ -73,11 +67,7 @@ def select(
     as_json: shared.Json = False,
     plot: shared.Plot = None,
     report: shared.Report = None,
-    sheet: shared.Sheet = None,
-    header: shared.Header = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = None,
+    reading: shared.Reading,
 ) -> None:
     """Pick k rows that represent the trade-offs in an archive.
 
@@ -101,16 +91,6 @@ def select(
     from paretoid.cli.source import opened
 
     to = Destinations(file, output, as_json, plot, report)
-    describing: dict[str, Any] = {
-        "objectives": objectives,
-        "maximise": maximise,
-        "scale": scale,
-        "pareto_filter": pareto_filter,
-        "feasible": feasible,
-        "constraints": constraints,
-        "tolerance": tolerance,
-        "where": where,
-    }
     searching = given(
         max_error=max_error,
         include=include and numbers("--include", include, int),
@@ -123,23 +103,16 @@ def select(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    reading: dict[str, Any] = {
-        "sheet": sheet,
-        "header": header,
-        "separator": separator,
-        "decimal": decimal,
-        "encoding": encoding,
-    }
     if scheduler is not None or (set(file) & set("*?[") and not Path(file).exists()):
         from paretoid.cli.many import send_from_many
 
         for name in given(by=by, zoom=zoom, weights=weights, curve=curve or None, report=report):
             raise ValueError(f"--{name} needs the whole archive in memory, not in partitions")
         searching["progress"] = wants_progress(progress, long=True)
-        send_from_many(k, scheduler, reading, describing, searching, to, details=details)
+        send_from_many(k, scheduler, reading, data, searching, to, details=details)
         return
-    with opened(file, **reading) as table, naming_cells(table), compile_notice():
-        frame, keywords = archive(table, **describing)
+    with opened(file, reading) as table, naming_cells(table), compile_notice():
+        frame, keywords = archive(table, data)
         keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
         if by is not None:
             keywords["by"] = groups(table, frame, by)

@@ -7,40 +7,24 @@ from contextlib import contextmanager
 from typing import Any
 
 from paretoid import tables
+from paretoid.cli.options import Reading
 from paretoid.cli.screen import say
 from paretoid.selection.candidates.table import InputTable as Columns
 from paretoid.tables import Table
 
 
 @contextmanager
-def opened(
-    file: str,
-    sheet: str | None,
-    header: str | None,
-    separator: str | None,
-    decimal: str | None,
-    encoding: str | None,
-) -> Iterator[Table]:
+def opened(file: str, reading: Reading) -> Iterator[Table]:
     """Read the file. What was passed over is said, or else joins the error that ends the block."""
-    line = header_line(header)
     if file == "-" and sys.stdin.isatty():
         raise ValueError("- stands for standard input, but nothing is piped in")
-    table = tables.read(
-        file, sheet=sheet, header=line, separator=separator, decimal=decimal, encoding=encoding
-    )
+    table = tables.read(file, **reading.keywords())
     try:
         yield table
     except ValueError as error:
         for note in table.notes:
             error.add_note(note)
         raise
-
-
-def header_line(header: str | None) -> int | None:
-    """Return --header as the reader takes it."""
-    if header is not None and header != "none" and not header.isdecimal():
-        raise ValueError(f"--header takes a line number or none, got {header!r}")
-    return None if header is None else 0 if header == "none" else int(header)
 
 
 def introduce(table: Table) -> None:
