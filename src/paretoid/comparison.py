@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats
+from paretoid.catalogue import INDICATORS, METHODS
 from paretoid.checks import generator, one_of, whole_number
 from paretoid.selection import select
-from paretoid.selection.methods import METHODS
 from paretoid.workers import Workers
 
 
@@ -20,7 +20,8 @@ def compare(
     data: Any,
     k: int,
     *,
-    methods: Sequence[str] = METHODS,
+    methods: Sequence[str] | None = None,
+    indicator: str = "igd",
     runs: int = 11,
     alpha: float = 0.05,
     random_state: int | None = 0,
@@ -29,20 +30,29 @@ def compare(
 ) -> pd.DataFrame:
     """Select k rows with each method over several seeds, and return a row for each method.
 
-    The columns are `igd` (the mean), `igd_std`, `rank`, `seconds` (the median, after one call to
-    warm up), and `p` and `mark` from `rank_sum` against the first method. A later method that
-    refuses the archive, as too large for it, is left out with a warning.
+    The columns are the indicator's mean, under its own name, and its standard deviation, such as
+    `igd` and `igd_std`; then `rank`, `seconds` (the median, after one call to warm up), and `p` and
+    `mark` from Wilcoxon's rank-sum test against the first method. `igd` and `igd_std` follow if the
+    indicator is another. A later method that refuses the archive is left out with a warning.
 
     Args:
         data: As for `select`.
         k: As for `select`.
-        methods: By default all, with `auto` first.
+        methods: By default all that can optimise the indicator, with `auto` first.
+        indicator: What the methods optimise, and are ranked by.
         runs: How many seeds.
         alpha: The significance level of the marks.
         random_state: Where the seeds come from.
         progress: Show a progress bar on standard error.
         **options: Those of `select` that every method can honour.
+
+    Examples:
+        >>> front = paretoid.datasets.front("DTLZ2", 3, 200)
+        >>> paretoid.compare(front, 10, methods=["auto", "farthest"], runs=4)["mark"].to_dict()
+        {'auto': '=', 'farthest': '-'}
     """
+    goal = INDICATORS[one_of("indicator", indicator, INDICATORS)]
+    methods = goal.methods if methods is None else methods
     methods = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     for method in methods or [""]:
         one_of("each of methods", method, METHODS)
@@ -50,11 +60,11 @@ def compare(
         raise ValueError(f"alpha must lie between 0 and 1, got {alpha!r}")
     seeds = generator(random_state).integers(2**31, size=whole_number("runs", runs)).tolist()
 
-    def measure(method: str, seed: int) -> tuple[float, float]:
+    def measure(method: str, seed: int) -> tuple[float, float, float]:
         start = time.perf_counter()
-        picks = select(data, k, method=method, random_state=seed, **options)
+        picks = select(data, k, method=method, indicator=indicator, random_state=seed, **options)
         seconds = time.perf_counter() - start
-        return picks.igd, seconds
+        return getattr(picks, goal.attribute), picks.igd, seconds
 
     results: dict[str, Floats] = {}
     with Workers(1, progress=progress) as workers:
@@ -67,19 +77,13 @@ def compare(
                 warnings.warn(f"left out {method}: {refusal}", stacklevel=2)
                 continue
             results[method] = np.array([measure(method, s) for s in workers.track(seeds, method)]).T
-    baseline = results[methods[0]][0]
-    scores = pd.DataFrame(
-        [
-            (igd.mean(), np.std(igd - igd[0]), np.median(seconds), *rank_sum(igd, baseline, alpha))
-            for igd, seconds in results.values()
-        ],
-        index=pd.Index(list(results), name="method"),
-        columns=["igd", "igd_std", "seconds", "p", "mark"],
-    )
-    scores.insert(
-        2, "rank", pd.Series(_settled(scores["igd"]), scores.index).rank(method="min").astype(int)
-    )
-    return scores
+    values, igd, seconds = np.stack(list(results.values()), axis=1)  # a row for each method
+    losses = -values if goal.maximise else values
+    p, marks = zip(*(rank_sum(row, losses[0], alpha) for row in losses), strict=True)
+    means = _settled(losses.mean(axis=1))
+    columns = _spread(indicator, values) | {"rank": np.searchsorted(sorted(means), means) + 1}
+    columns |= {"seconds": np.median(seconds, axis=1), "p": p, "mark": marks} | _spread("igd", igd)
+    return pd.DataFrame(columns, pd.Index(list(results), name="method"))
 
 
 def rank_sum(values: ArrayLike, baseline: ArrayLike, alpha: float) -> tuple[float, str]:
@@ -94,6 +98,11 @@ def rank_sum(values: ArrayLike, baseline: ArrayLike, alpha: float) -> tuple[floa
         return 1.0, "="
     higher, p = mannwhitneyu(ours, theirs)
     return float(p), "=" if p >= alpha else "+" if 2 * higher < len(ours) * len(theirs) else "-"
+
+
+def _spread(name: str, runs: Floats) -> dict[str, Any]:
+    """Return each row's mean and standard deviation, which is exactly 0 for equal runs."""
+    return {name: runs.mean(axis=1), f"{name}_std": np.std(runs - runs[:, :1], axis=1)}
 
 
 def _settled(values: ArrayLike) -> list[float]:

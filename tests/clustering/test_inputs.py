@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from paretoid import FMFCMDM, ParetoClustering
 from paretoid.clustering.base.inputs import class_codes
-from paretoid.plots.views import plane
+from paretoid.plots.layout import plane
 
 X, Y = make_blobs(300, centers=[[0, 0], [10, 0], [0, 10]], random_state=0)
 both = pytest.mark.parametrize("kind", [ParetoClustering, FMFCMDM])

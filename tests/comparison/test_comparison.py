@@ -3,6 +3,7 @@ import pytest
 
 import paretoid
 from paretoid import comparison
+from paretoid.catalogue import INDICATORS
 from paretoid.comparison import rank_sum
 
 
@@ -35,3 +36,15 @@ def test_a_method_that_refuses_is_left_out_with_its_reason():
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         paretoid.compare(np.eye(3), 2, **options)
+
+
+@pytest.mark.parametrize(("indicator", "sign"), [("igd+", 1), ("hypervolume", -1)])
+def test_methods_are_ranked_by_the_indicator_asked_for(indicator, sign):
+    points = paretoid.datasets.front("DTLZ2", 3, 200)
+    scores = paretoid.compare(points, 8, indicator=indicator, runs=4)
+    assert list(scores.index) == list(INDICATORS[indicator].methods)
+    greedy = paretoid.select(points, 8, method="greedy", indicator=indicator)
+    value = getattr(greedy, INDICATORS[indicator].attribute)
+    assert scores.loc["greedy", [indicator, "igd"]].tolist() == pytest.approx([value, greedy.igd])
+    assert scores["rank"].tolist() == (sign * scores[indicator]).rank().tolist()
+    assert (scores["rank"]["auto"], scores.mark["greedy"]) == (1, "-")

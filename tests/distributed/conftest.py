@@ -7,8 +7,8 @@ from paretoid.selection.distributed import rounds
 @pytest.fixture
 def small_summaries(monkeypatch):
     """Make a few thousand rows too many to gather."""
-    monkeypatch.setattr(rounds, "_SUMMARY_ROWS", 1000)
-    monkeypatch.setattr(rounds, "_SUMMARY_ROWS_PER_PICK", 100)
+    small = rounds.SETTINGS._replace(summary_rows=1000, rows_per_pick=100)
+    monkeypatch.setattr(rounds, "SETTINGS", small)
 
 
 @pytest.fixture(scope="package")

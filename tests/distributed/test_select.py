@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist
 import paretoid
 from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.distributed import rounds
-from paretoid.selection.distributed.review import Space, _champions
+from paretoid.selection.distributed.review import best_dominators
 from paretoid.selection.distributed.samples import RowSample
 
 
@@ -99,7 +99,7 @@ def test_extremes_and_a_small_far_group_survive_sampling():
 @pytest.mark.parametrize("surveys", [1, 3])
 @pytest.mark.parametrize("seed", range(4))
 def test_no_pick_is_dominated_from_another_partition(seed, surveys, monkeypatch):
-    monkeypatch.setattr(rounds, "_MAX_SURVEYS", surveys)
+    monkeypatch.setattr(rounds, "SETTINGS", rounds.SETTINGS._replace(max_surveys=surveys))
     parts = [sphere(3000, seed=10 * seed + part) * (1 + part % 3 / 100) for part in range(10)]
     parts[4][:3] = [[0, 0.4, 0.4], [0.4, 0, 0.4], [0.3, 0.5, 0]]  # each dominates a wide region
     parts[9] = np.vstack([parts[9], parts[4]])
@@ -108,7 +108,7 @@ def test_no_pick_is_dominated_from_another_partition(seed, surveys, monkeypatch)
 
 @pytest.mark.usefixtures("small_summaries")
 def test_picks_that_one_hidden_row_dominates_are_replaced(monkeypatch):
-    monkeypatch.setattr(rounds, "_MAX_SURVEYS", 1)
+    monkeypatch.setattr(rounds, "SETTINGS", rounds.SETTINGS._replace(max_surveys=1))
     line = np.linspace([0, 1], [1, 0], 40_000)
     knee = np.vstack([line[::2][(np.abs(line[::2] - 0.5) > 0.2).all(axis=1)], [[0.3, 0.3]]])
     parts = [line[1::2], knee]
@@ -142,14 +142,14 @@ def test_the_plot_counts_every_candidate():
     assert "9,000 candidates" in axes.get_title("left")
 
 
-def test_champions_are_the_best_dominators():
+def test_best_dominators_are_those_of_a_plain_search():
     values = np.random.default_rng(0).integers(0, 6, (300, 4)).astype(float)
     rows = RowSample(np.arange(300), values, np.ones(300))
-    space = Space(Scale("", np.zeros(4), np.ones(4)), False)
-    found = _champions(space, rows.take(slice(37)), rows.take(slice(37, None)))
-    for probe, champion in zip(values[:37], found.values, strict=True):
+    scale = Scale("", np.zeros(4), np.ones(4))
+    found = best_dominators(scale, rows.take(slice(37)), rows.take(slice(37, None)))
+    for probe, dominator in zip(values[:37], found.values, strict=True):
         rivals = values[(values <= probe).all(axis=1)]
-        assert tuple(champion) == min(map(tuple, rivals), key=lambda row: (sum(row), row))
+        assert tuple(dominator) == min(map(tuple, rivals), key=lambda row: (sum(row), row))
 
 
 def test_few_distinct_rows_in_blocks_of_unknown_length():
@@ -210,3 +210,36 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_picks(cluster, tmp_path, f
     assert os.getpid() not in readers
     assert readers[fatal_read] != readers[fatal_read + 1]
     assert (found.indices.tolist(), found.igd) == (expected.indices.tolist(), expected.igd)
+
+
+@pytest.mark.usefixtures("small_summaries")
+def test_rows_that_change_places_between_passes_are_refused():
+    points, reads = sphere(4000), []
+
+    def read():  # only the pass that measures sees them in another order
+        reads.append(None)
+        return points[::-1] if len(reads) == 3 else points
+
+    data = da.from_delayed(dask.delayed(read)(), points.shape, float)
+    with pytest.raises(ValueError, match=r"gave other rows.*merged.*data\.persist\(\)"):
+        paretoid.select(data, 3)
+
+
+def test_a_merged_frame_can_be_selected_from_once_persisted(table):
+    left, right = (dd.from_pandas(table[["x", name]].dropna(), npartitions=3) for name in "ab")
+    merged = left.merge(right, on="x").persist()
+    found, expected = (
+        paretoid.select(d, 4, objectives=["a", "b"]) for d in (merged, merged.compute())
+    )
+    assert found.indices.tolist() == expected.indices.tolist()
+
+
+def test_the_result_is_a_selection_without_what_needs_every_row():
+    points = np.vstack([sphere(40) + 1, sphere(40)])
+    picks = paretoid.select(da.from_array(points, (30, 3)), 3)
+    assert isinstance(picks, paretoid.Selection)
+    assert not any(hasattr(picks, name) for name in ("labels", "values", "best", "zoom"))
+    assert picks.hypervolume == paretoid.select(points, 3).hypervolume
+    view = picks.view()
+    np.testing.assert_array_equal(view.values, points[view.positions])
+    assert "3 picks from 40 candidates" in picks.to_html()

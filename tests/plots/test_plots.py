@@ -4,11 +4,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 
 import paretoid
 from paretoid import plots
 from paretoid.datasets import front, shape
-from paretoid.plots.views import Axis, sampled
+from paretoid.plots.layout import Axis, sampled
 
 
 @pytest.fixture(autouse=True)
@@ -110,3 +111,11 @@ def test_a_front_of_many_distances_gets_an_axis_for_each():
     assert all(name in text for name in model.front_.distances)
     with pytest.raises(ValueError, match="not fitted"):
         plots.plot_front(paretoid.ParetoClustering())
+
+
+def test_a_comparison_is_drawn_by_its_own_indicator():
+    columns = {"hypervolume": [3.0, 2.0], "seconds": [1.0, 2.0], "igd": [0.5, 0.1]}
+    ax = plots.plot_comparison(pd.DataFrame(columns, ["auto", "greedy"]))
+    assert ax.get_ylabel() == "mean hypervolume    (higher is better →)"
+    assert ax.collections[0].get_offsets().tolist() == [[1, 3], [2, 2]]
+    assert list(map(to_hex, ax.collections[0].get_facecolors())) == ["#0072b2", "#9aa5b1"]

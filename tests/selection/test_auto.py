@@ -85,12 +85,12 @@ def test_detail_beyond_float32_is_resolved(rows):
 
 
 @kernel
-def try_swap(state, contender, cheapest, backs):
-    if backs is None:
-        slot, change = best_swap(state, contender, cheapest)
+def try_swap(state, candidate, cheapest, scratch):
+    if scratch is None:
+        slot, change = best_swap(state, candidate, cheapest)
     else:
-        slot, change = best_of_all(state, contender, cheapest, backs)
-    swap(state, slot, contender)
+        slot, change = best_of_all(state, candidate, cheapest, scratch)
+    swap(state, slot, candidate)
     return slot, change
 
 
@@ -104,11 +104,11 @@ def test_swaps_predict_their_cost(plus):
     state = swaps.start(near, picks, 2, cloud.weights * radii)
     matrix = np.minimum(distances(points, points, plus), 0.3)
 
-    backs = np.zeros((14, 2)) if plus else None
-    for contender in range(12, 150):
+    scratch = np.zeros((14, 2)) if plus else None
+    for candidate in range(12, 150):
         before = matrix[state.picks].min(axis=0) @ weights
-        own = state.servers[contender // 16, :, contender % 16].tolist()
-        slot, change = try_swap(state, contender, state.losses.argmin(), backs)
+        own = state.servers[candidate // 16, :, candidate % 16].tolist()
+        slot, change = try_swap(state, candidate, state.losses.argmin(), scratch)
         assert slot >= 2
         after = matrix[state.picks].min(axis=0) @ weights
         assert swaps.cost(state) == pytest.approx(after, abs=1e-4)

@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 
 import paretoid
-from paretoid.selection.search.hypervolume import greedy, is_exact, measure, search
+from paretoid.selection.options import Options
+from paretoid.selection.search.hypervolume import auto, greedy, is_exact
 from paretoid.selection.search.hypervolume.boxes import BoxGains
+from paretoid.selection.search.hypervolume.measuring import volume
 from paretoid.selection.search.hypervolume.rays import RayGains
+from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
 NONE = np.arange(0)
@@ -19,9 +22,10 @@ def sphere(seed, count, width, norm=2):
 
 
 def run(points, k, ref, fixed=NONE, effort=None, threads=1):
-    given, rng = (points, k, ref * np.ones(points.shape[1]), fixed), np.random.default_rng(0)
+    options, ref = Options(k, effort=effort), ref * np.ones(points.shape[1])
+    given = points, np.ones(len(points)), k, fixed, np.random.default_rng(0)
     with Workers(threads) as workers:
-        return search(*given, effort, rng, workers) if effort else greedy(*given, rng, workers)
+        return (auto if effort else greedy)(SubsetProblem(*given, workers, options, ref))
 
 
 def slow_gains(points, picks, ref):
@@ -138,18 +142,18 @@ def test_the_estimate_is_within_a_per_cent(inverted, width):
     points = 1 - sphere(0, 12, width) if inverted else sphere(0, 12, width)
     assert not is_exact(width)
     exact = moocore.hypervolume(points, 1.1)
-    assert measure(points, np.full(width, 1.1)) == pytest.approx(exact, rel=0.01, abs=0)
+    assert volume(points, np.full(width, 1.1)) == pytest.approx(exact, rel=0.01, abs=0)
 
 
 def test_more_objectives_than_moocore_takes():
     points = sphere(0, 30, 60)
-    assert measure(points[:1], np.full(60, 1.1)) == pytest.approx((1.1 - points[0]).prod())
+    assert volume(points[:1], np.full(60, 1.1)) == pytest.approx((1.1 - points[0]).prod())
     assert run(points, 3, 1.1)[0] == (1.1 - points).prod(axis=1).argmax()
 
 
 @pytest.mark.parametrize("width", [2, 7])
 def test_rows_outside_the_reference_point_have_no_volume(width):
-    assert measure(np.eye(width), np.ones(width)) == 0
+    assert volume(np.eye(width), np.ones(width)) == 0
 
 
 def test_select_takes_the_reference_point_in_the_inputs_signs():

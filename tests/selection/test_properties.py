@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import paretoid
-from paretoid.selection.methods import METHODS
+from paretoid.catalogue import METHODS
 from tests.selection.twins import column, front, select
 
 WAYS = [

@@ -52,7 +52,7 @@ def send_picks(
     def page() -> str:
         from paretoid.report import selection_page
 
-        return selection_page(picks, rows=rows, source=table.source)
+        return selection_page(picks.view()._replace(rows=rows), source=table.source)
 
     def figures() -> dict[str, Any]:
         result = pick_figures(

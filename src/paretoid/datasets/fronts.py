@@ -32,6 +32,10 @@ def front(name: str, n_objectives: int, n_rows: int, *, random_state: Seed = 0) 
         n_objectives: the number of columns, at least 2.
         n_rows: the number of rows.
         random_state: seeds the draw.
+
+    Examples:
+        >>> front("DTLZ2", 3, 500).shape
+        (500, 3)
     """
     n_rows, rng = whole_number("n_rows", n_rows), generator(random_state)
     width = whole_number("n_objectives", n_objectives, least=2)
@@ -49,6 +53,10 @@ def even_front(name: str, n_objectives: int, n_points: int) -> Floats:
     grid where it has over a million points and twice as many as were asked for. With many
     objectives the sizes lie far apart: DTLZ7 with 10 has 512 points, or else 19,683. `front` gives
     an exact number.
+
+    Examples:
+        >>> even_front("DTLZ1", 2, 3).round(2).tolist()
+        [[0.0, 0.5], [0.25, 0.25], [0.5, 0.0]]
     """
     shape = _SHAPES[one_of("name", name.lower() if isinstance(name, str) else name, FRONTS)]
     width = whole_number("n_objectives", n_objectives, least=2)

@@ -18,6 +18,11 @@ def shape(name: str, n_rows: int = 600, *, random_state: Seed = 0) -> tuple[Floa
             rings) or "rect" (2 long rectangles beside 2 squares), in either case.
         n_rows: the number of rows.
         random_state: seeds the draw.
+
+    Examples:
+        >>> X, classes = shape("circle", 90)
+        >>> X.shape, np.bincount(classes).tolist()
+        ((90, 2), [30, 30, 30])
     """
     draw = _SHAPES[one_of("name", name.lower() if isinstance(name, str) else name, SHAPES)]
     rng = generator(random_state)

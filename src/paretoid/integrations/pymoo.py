@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import flag
 from paretoid.extras import require
 from paretoid.geometry.dominance import distinct_front
 from paretoid.selection import Selection, select
-from paretoid.selection.methods import Plan
+from paretoid.selection.options import Options
 from paretoid.workers import Workers
 
 require("pymoo", "pymoo")
@@ -42,8 +41,7 @@ class RepresentativeTruncation(Truncation):  # type: ignore[misc]
     def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
         if unknown := sorted(set(options) - set(_THINNING_OPTIONS)):
             raise ValueError(f"{unknown[0]} is not among {', '.join(_THINNING_OPTIONS)}")
-        plan = Plan(**{name: options[name] for name in Plan._fields if name in options})
-        plan.check(has_fixed=flag("keep_extremes", keep_extremes))
+        Options(1, keep_extremes=keep_extremes, **options).checked()
         self.keep_extremes, self.options = keep_extremes, options
 
     def __call__(self, sols: Any, k: int, random_state: Any = 0) -> Any:

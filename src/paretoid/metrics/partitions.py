@@ -10,7 +10,12 @@ from paretoid.arrays import Ints
 
 
 def pairwise_f_measure(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
-    """Return the harmonic mean of precision and recall over pairs of rows. 1 is perfect."""
+    """Return the harmonic mean of precision and recall over pairs of rows. 1 is perfect.
+
+    Examples:
+        >>> pairwise_f_measure([0, 0, 1, 1], [0, 0, 0, 1])
+        0.4
+    """
     both, in_class, in_cluster = _pairs(labels_true, labels_pred)
     return 2 * both / (in_class + in_cluster) if in_class + in_cluster else 1.0
 
@@ -19,6 +24,10 @@ def minkowski_score(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
     """Return sqrt(pairs on which the two disagree / pairs that share a class). 0 is perfect.
 
     The score is not symmetric, and can exceed 1.
+
+    Examples:
+        >>> minkowski_score([0, 0, 1, 1], [0, 1, 2, 3])
+        1.0
     """
     both, in_class, in_cluster = _pairs(labels_true, labels_pred)
     if in_class == 0:

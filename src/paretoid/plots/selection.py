@@ -1,17 +1,16 @@
-"""Pictures of a selection: the picks over their archive, the choice of k, and of a method."""
+"""The picture of a selection: the picks over their archive."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
-from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
-from paretoid.plots.views import (
+from paretoid.plots.layout import (
     MOST_NUMBERED,
     Axis,
     objective_axes,
@@ -19,41 +18,35 @@ from paretoid.plots.views import (
     sampled,
     selection_title,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from paretoid.selection import Selection
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
+from paretoid.views import SelectionView
 
 _MOST_POINTS, _MOST_LINES = 20_000, 1_500
 
 
-def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
+def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
     """Draw the picks, numbered from 1, over the candidates.
 
     Up to three objectives get a scatter plot, and more get parallel coordinates. On flat axes of
     your own, a third objective is the colour. A large archive is drawn as a sample, and says so.
     """
-    candidates = np.flatnonzero(picks.labels >= 0)
-    axes = objective_axes(picks)
+    values, labels, picked = view.values, view.labels, view.values[view.picks]
+    candidates, axes = np.flatnonzero(labels >= 0), objective_axes(view)
     parallel = len(axes) > 3
-    shown = sampled(candidates, _MOST_LINES if parallel else _MOST_POINTS, picks.labels)
-    tints, groups = pick_tints(picks)
+    shown = sampled(candidates, _MOST_LINES if parallel else _MOST_POINTS, labels)
+    tints, groups = pick_tints(view)
     note = "Grey: the candidates." if parallel else "Dots: what each pick stands for."
     if parallel:
         ax = style.canvas(ax, width=min(max(7.2, 1.25 * len(axes)), 20))
-        _parallel(ax, axes, picks.values[shown], picks.values[picks.indices], tints)
+        _parallel(ax, axes, values[shown], picked, tints)
     else:
         ax = style.canvas(ax, projection="3d" if len(axes) == 3 else None)
-        if len(axes) == 2 and len(candidates) < len(picks.labels):
-            others = picks.values[sampled(np.flatnonzero(picks.labels < 0), _MOST_POINTS)]
-            ax.scatter(
-                others[:, 0], others[:, 1], s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True
-            )
+        if len(axes) == 2 and len(candidates) < len(labels):
+            others = values[sampled(np.flatnonzero(labels < 0), _MOST_POINTS)]
+            x, y = others.T
+            ax.scatter(x, y, s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True)
             note += " Grey: the other rows in that range."
-        _scatter(
-            ax, axes, picks.values[shown], picks.values[picks.indices], tints, picks.labels[shown]
-        )
+        _scatter(ax, axes, values[shown], picked, tints, labels[shown])
     if 1 < len(groups) <= len(COLOURS):
         keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
         legend = ax.legend(keys, groups, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
@@ -61,47 +54,7 @@ def plot_selection(picks: "Selection", ax: Axes | None = None) -> Axes:
             text.set(color=INK, fontsize=9, **style.PLAIN)
     if len(shown) < len(candidates):
         note += f" A sample of {len(shown):,} is drawn."
-    style.caption(ax, selection_title(picks), note)
-    return ax
-
-
-def plot_curve(curve: Floats, indicator: str = "igd", ax: Axes | None = None) -> Axes:
-    """Draw the result of `indicator_curve`: the indicator against the number of picks."""
-    ax = style.canvas(ax)
-    marker = "o" if len(curve) <= 50 else ""
-    ax.plot(range(1, len(curve) + 1), curve, color=colour(0), marker=marker, mec="white", lw=2)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set_ylim(bottom=0)
-    name = "hypervolume" if indicator == "hypervolume" else indicator.upper()
-    hint = "higher is better →" if indicator == "hypervolume" else "← lower is better"
-    style.name_axes(ax, ["number of picks, k", f"{name}    ({hint})"])
-    style.caption(ax, "How many picks?", "Where the curve flattens, more picks add little")
-    return ax
-
-
-def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
-    """Draw the columns `igd` against `seconds`, with a point for each method in the index."""
-    ax = style.canvas(ax)
-    seconds, igd = scores["seconds"].to_numpy(), scores["igd"].to_numpy()
-    beaten = ((seconds[:, None] > seconds) & (igd[:, None] >= igd)).any(axis=1)
-    tints = np.where(beaten, ARCHIVE, colour(0))
-    ax.scatter(seconds, igd, s=70, c=tints, edgecolors="white", zorder=3)
-    ax.set_xscale("log")
-    axis = Axis.over("mean IGD", igd)
-    if 0 < 5 * (usual := float(np.median(igd)) - axis.low) < axis.high - axis.low:
-        axis = axis._replace(bend=usual)  # or one poor method would flatten the rest
-        ax.set_yscale("function", functions=(axis.forward, axis.inverse))
-        ax.set_yticks(*axis.ticks())
-    ax.margins(0.15, 0.12)
-    ax.xaxis.set(
-        major_locator=LogLocator(subs=(1, 2, 5) if seconds.max() < 100 * seconds.min() else (1,)),
-        major_formatter=FuncFormatter(lambda value, _: f"{value:g}"),
-        minor_formatter=NullFormatter(),
-    )
-    ax.tick_params(which="minor", length=0)
-    style.label_points(ax, np.column_stack([seconds, igd]), list(map(str, scores.index)))
-    style.name_axes(ax, ["seconds    (← lower is better)", f"mean IGD    ({axis.hint})"])
-    style.caption(ax, "Quality against time", "Blue: no method is both better and quicker")
+    style.caption(ax, selection_title(view), note)
     return ax
 
 
@@ -169,11 +122,8 @@ def _number(ax: Axes, places: Floats, colours: list[Any], size: float = 9) -> No
     """Put a numbered disc at each place. Where they overlap, the top one stays legible."""
     look: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "weight": "bold"}
     for number, (place, tint) in enumerate(zip(places, colours, strict=True), 1):
-        disc = {
-            "boxstyle": f"circle,pad={0.35 if number < 10 else 0.18}",
-            "fc": tint,
-            "ec": "white",
-        }
+        pad = 0.35 if number < 10 else 0.18
+        disc = {"boxstyle": f"circle,pad={pad}", "fc": tint, "ec": "white"}
         ink = INK if np.dot(to_rgb(tint), (0.3, 0.6, 0.1)) > 0.62 else "white"
         look |= {"s": str(number), "color": ink, "bbox": disc, "zorder": 7}
         ax.text(*place, **look)

@@ -11,8 +11,8 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Bbox
 
 from paretoid.arrays import Floats
+from paretoid.plots.layout import Axis
 from paretoid.plots.palette import INK, MUTED, RULE
-from paretoid.plots.views import Axis
 
 HALO = [withStroke(linewidth=3, foreground="white")]
 # Names from a user's file are text: "cost in $ or k$" is no formula.
@@ -107,7 +107,11 @@ def label_points(ax: Axes, points: Floats, names: Sequence[str]) -> None:
 
 
 def save(ax: Axes, path: str | Path | IO[bytes], *, dpi: int = 160) -> None:
-    """Write the figure that holds `ax`, by extension or else as PNG, and close it."""
+    """Write the figure that holds `ax`, by extension or else as PNG, and close it.
+
+    Examples:
+        >>> save(paretoid.select([[0, 2], [1, 1], [2, 0]], 2).plot(), "picks.svg")
+    """
     import matplotlib.pyplot as plt
 
     figure = ax.get_figure(root=True)

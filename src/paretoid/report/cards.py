@@ -2,32 +2,31 @@
 
 import base64
 import io
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from paretoid.plots import plot_front, plot_selection, save
+from paretoid.plots import save
+from paretoid.plots.clustering import draw_front
+from paretoid.plots.selection import draw_selection
 from paretoid.report.pages import render
 from paretoid.report.selection import as_frame
-
-if TYPE_CHECKING:
-    from paretoid.selection import Selection
+from paretoid.views import FrontView, SelectionView
 
 
-def selection_card(picks: "Selection") -> str:
+def selection_card(view: SelectionView) -> str:
     """Return the picks over their archive, with their rows."""
-    rows = as_frame(picks.rows).set_axis(range(1, len(picks) + 1)).rename_axis(columns="pick")
-    rows.insert(0, "stands for", picks.counts, allow_duplicates=True)
-    return _card(plot_selection(picks), rows, picks.summary())
+    rows = as_frame(view.rows).set_axis(range(1, len(view.picks) + 1)).rename_axis(columns="pick")
+    rows.insert(0, "stands for", view.counts, allow_duplicates=True)
+    return _card(draw_selection(view), rows, view.summary)
 
 
-def clustering_card(model: Any) -> str:
+def clustering_card(front: FrontView) -> str:
     """Return a fitted model's front, with its clusters and the reason for them."""
-    sizes = np.bincount(model.labels_, minlength=model.n_clusters_)
-    rows = pd.DataFrame({"rows": sizes, "exemplar": model.medoid_indices_})
-    return _card(plot_front(model), rows.rename_axis(columns="cluster"), model.reason_)
+    sizes = np.bincount(front.labels, minlength=len(front.exemplars))
+    rows = pd.DataFrame({"rows": sizes, "exemplar": front.exemplars})
+    return _card(draw_front(front), rows.rename_axis(columns="cluster"), front.reason)
 
 
 def _card(ax: Axes, rows: pd.DataFrame, summary: str) -> str:

@@ -4,49 +4,38 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from paretoid.arrays import Floats, Ints
-from paretoid.plots.views import (
-    certainty,
-    clustering_title,
-    features,
-    plane,
-    require_fitted,
-    sampled,
-)
+from paretoid.plots.layout import certainty, clustering_title, plane, sampled
 from paretoid.report.pages import page, rounded
+from paretoid.views import ClusteringView
 
 _MOST_ROWS, _MOST_FEATURES, _MOST_SOLUTIONS = 4_000, 30, 60
-_DECODED_CELLS = (
-    50_000_000  # each solution shown is decoded for every row, so large fits show fewer
-)
+_DECODED_CELLS = 50_000_000  # each solution is decoded for every row, so large fits show fewer
 
 
-def clustering_page(model: Any, X: ArrayLike, path: str | Path | None = None) -> str:
-    """Return a page of a fitted model's front beside its rows X, and write it to `path` if given.
+def clustering_page(view: ClusteringView, path: str | Path | None = None) -> str:
+    """Return a page of a fitted model's front beside its rows, and write it to `path` if given.
 
     The page works offline and is under 10 MB.
     """
-    require_fitted(model)
-    points, names = features(X, len(model.labels_))
-    shown = sampled(np.arange(len(points)), _MOST_ROWS, model.labels_)
-    labels, front = model.labels_[shown], model.front_
-    count = int(np.clip(_DECODED_CELLS // model.memberships_.size, 4, _MOST_SOLUTIONS))
-    along = np.argsort(front.objectives[:, 0], kind="stable")
+    points, names, front = view
+    shown = sampled(np.arange(len(points)), _MOST_ROWS, front.labels)
+    labels, cells = front.labels[shown], len(points) * len(front.exemplars)
+    count = int(np.clip(_DECODED_CELLS // cells, 4, _MOST_SOLUTIONS))
+    along = np.argsort(front.scores[:, 0], kind="stable")
     spread = along[np.linspace(0, len(along) - 1, min(count, len(along)), dtype=int)]
-    solutions = np.union1d(spread, [model.solution_])
+    solutions = np.union1d(spread, [front.chosen])
 
     def solution(i: int) -> dict[str, Any]:
-        chosen = i == model.solution_
-        memberships = model.memberships_ if chosen else front.memberships(i)
+        memberships = front.memberships(i)
         own, k = memberships.argmax(axis=1), memberships.shape[1]
         return {
             "number": i,
-            "scores": front.objectives[i],
+            "scores": front.scores[i],
             "sizes": np.bincount(own, minlength=k),
-            "tints": np.arange(k) if chosen else _matching(own[shown], k, labels),
+            "tints": np.arange(k) if i == front.chosen else _matching(own[shown], k, labels),
             "labels": own[shown],
             "certainty": (certainty(memberships[shown]) * 100).round().astype(int),
         }
@@ -60,18 +49,18 @@ def clustering_page(model: Any, X: ArrayLike, path: str | Path | None = None) ->
             f"The page holds a random sample of {len(shown):,} of the {len(points):,} rows. "
             "The sizes are of them all."
         )
-    if len(solutions) < len(front):
-        notes.append(f"It shows {len(solutions)} of the front's {len(front)} solutions.")
+    if len(solutions) < len(along):
+        notes.append(f"It shows {len(solutions)} of the front's {len(along)} solutions.")
     data = {
         "views": [{"name": name, "values": rounded(values)} for name, values in views.items()],
         "positions": shown,
         "distances": front.distances,
-        "opposed": _most_opposed(front.objectives),
+        "opposed": _most_opposed(front.scores),
         "solutions": [solution(i) for i in solutions.tolist()],
-        "chosen": np.searchsorted(solutions, model.solution_),
+        "chosen": np.searchsorted(solutions, front.chosen),
     }
-    title = clustering_title(model)
-    return page("clustering.html", data, path, title=title, reason=model.reason_, notes=notes)
+    title = clustering_title(front)
+    return page("clustering.html", data, path, title=title, reason=front.reason, notes=notes)
 
 
 def _most_opposed(scores: Floats) -> list[int]:

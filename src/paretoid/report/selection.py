@@ -1,13 +1,13 @@
 """The web report of a selection."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from paretoid.plots.views import (
+from paretoid.plots.layout import (
     MOST_NUMBERED,
     Axis,
     objective_axes,
@@ -17,58 +17,46 @@ from paretoid.plots.views import (
 )
 from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
 from paretoid.tables import as_text, formulas
-
-if TYPE_CHECKING:
-    from paretoid.selection import Selection
+from paretoid.views import SelectionView
 
 _MOST_CANDIDATES, _MOST_PICKS = 3_000, 2_000
 _BYTES_PER_VALUE = 32  # a number and its place on the axis
 _BYTES_PER_ESCAPE = 5  # more, for each of <>&' in a script
 
 
-def selection_page(
-    picks: "Selection",
-    path: str | Path | None = None,
-    *,
-    rows: pd.DataFrame | None = None,
-    source: str = "",
-) -> str:
+def selection_page(view: SelectionView, path: str | Path | None = None, source: str = "") -> str:
     """Return a page that works offline and is under 10 MB, and write it to `path` if given.
 
-    Args:
-        picks: The result of `select`.
-        path: An .html file.
-        rows: The cells to show for each pick, in place of `picks.rows`.
-        source: The file that the archive came from.
+    `source` is the file that the archive came from.
     """
-    axes, (tints, groups) = objective_axes(picks), pick_tints(picks)
-    cells = as_text(as_frame(picks.rows) if rows is None else rows).iloc[:_MOST_PICKS]
+    picks, candidates = view.picks, view.counts.sum()
+    axes, (tints, groups) = objective_axes(view), pick_tints(view)
+    cells = as_text(as_frame(view.rows)).iloc[:_MOST_PICKS]
     listed = cells.to_numpy().tolist()
     sizes = [_size(row) + 3 * _BYTES_PER_VALUE * len(axes) for row in listed]
     k = int(np.searchsorted(np.cumsum(sizes), DATA_BYTES / 2))
-    candidates = np.flatnonzero(picks.labels >= 0)
     room = DATA_BYTES // 3 // (_BYTES_PER_VALUE * len(axes))
-    shown = sampled(candidates, min(_MOST_CANDIDATES, room), picks.labels)
-    drawn = np.concatenate([picks.indices[:k], shown[~np.isin(shown, picks.indices[:k])]])
+    shown = sampled(np.flatnonzero(view.labels >= 0), min(_MOST_CANDIDATES, room), view.labels)
+    drawn = np.concatenate([picks[:k], shown[~np.isin(shown, picks[:k])]])
 
     notes = []
-    if len(shown) < len(candidates):
+    if len(shown) < candidates:
         notes.append(
-            f"The page holds a random sample of {len(drawn):,} of the {len(candidates):,} "
+            f"The page holds a random sample of {len(drawn):,} of the {candidates:,} "
             "candidates. Each pick's count and ranges are of them all."
         )
     if k < len(picks):
         notes.append(f"It lists only the first {k:,} of the {len(picks):,} picks.")
     data = {
-        "axes": [_axis(axis, picks.values[drawn, j]) for j, axis in enumerate(axes)],
-        "positions": drawn,
-        "labels": picks.labels[drawn],
+        "axes": [_axis(axis, view.values[drawn, j]) for j, axis in enumerate(axes)],
+        "positions": view.positions[drawn],
+        "labels": view.labels[drawn],
         "columns": list(cells.columns),
-        "objectives": picks.objectives,
+        "objectives": view.objectives,
         "rows": listed[:k],
         "tints": tints[:k],
-        "counts": picks.counts[:k],
-        "ranges": picks.ranges[:k],
+        "counts": view.counts[:k],
+        "ranges": view.ranges[:k],
         "numbered": len(picks) <= MOST_NUMBERED,
         "apostrophes": _apostrophes(cells[:k]),
     }
@@ -76,12 +64,12 @@ def selection_page(
         "selection.html",
         data,
         path,
-        title=selection_title(picks),
+        title=selection_title(view),
         source=Path(source).name,
         axes=axes,
         groups=groups[:30],
         notes=notes,
-        summary=picks.summary(),
+        summary=view.summary,
     )
 
 

@@ -5,21 +5,19 @@ from typing import Any
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import Seed, generator, one_of, whole_number
+from paretoid.checks import Seed, generator, whole_number
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import add, covered_by
 from paretoid.geometry.seeds import filled
-from paretoid.selection import methods
-from paretoid.selection.candidates.archive import Archive, Pool, read_archive
-from paretoid.selection.methods import INDICATORS, Plan
+from paretoid.selection.candidates.archive import Pool, read_archive
+from paretoid.selection.options import Options
+from paretoid.selection.search.picking import load, solve
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.selection.search.sampling import importance, sample
 from paretoid.workers import Workers
 
-_OPTIONS = {"objectives", "maximise", "scale", "pareto_filter", "ref", "by"}
-_OPTIONS |= {"feasible", "constraints", "tolerance", "where"}
-_MIN_SAMPLE = 4000
-_SAMPLE_PER_PICK = 20
+_REFUSED = {"k", "max_error", "include", "keep_extremes", "method", "effort", "representative"}
+_MIN_SAMPLE, _SAMPLE_PER_PICK = 4000, 20  # greedy's time grows as the square of its rows
 
 
 def indicator_curve(
@@ -39,64 +37,52 @@ def indicator_curve(
     Args:
         data: As for `select`.
         max_k: The largest number of picks.
-        indicator: `"igd"`, `"igd+"` or `"hypervolume"`.
+        indicator: As for `select`.
         random_state: As for `select`.
         n_jobs: As for `select`.
-        **options: `objectives`, `maximise`, `scale`, `pareto_filter`, `ref`, `feasible`,
-            `constraints`, `tolerance`, `where` and `by`, as for `select`.
+        **options: Those of `select` that describe the archive, such as `objectives` and `where`.
+
+    Examples:
+        >>> paretoid.indicator_curve([[0, 4], [1, 2], [4, 0]], 3).round(2).tolist()
+        [0.49, 0.19, 0.0]
     """
     max_k, rng = whole_number("max_k", max_k), generator(random_state)
-    plan = Plan("greedy", one_of("indicator", indicator, INDICATORS))
-    if others := options.keys() - _OPTIONS:
+    if others := options.keys() - (set(Options._fields) - _REFUSED):
         raise ValueError(f"indicator_curve cannot honour {', '.join(sorted(others))}")
-    with Workers(n_jobs) as workers:
-        archive = read_archive(data, workers, linear=indicator == "hypervolume", **options)
-        if indicator == "hypervolume":
-            archive.check_reference()
-        orders = [_greedy_order(archive, pool, max_k, plan, rng, workers) for pool in archive.pools]
-        if indicator == "hypervolume":
-            return _hypervolumes(archive, orders, max_k)
-        pairs = zip(archive.pools, orders, strict=True)
-        costs = [_costs(pool, order, max_k, indicator == "igd+") for pool, order in pairs]
+    plan = Options(max_k, method="greedy", indicator=indicator, **options).checked()
+    with Workers(n_jobs, progress=plan.progress) as workers:
+        archive = read_archive(data, plan, workers)
+        orders = [
+            _greedy_order(SubsetProblem.of(archive, pool, pool.included, plan, rng, workers))
+            for pool in archive.pools
+        ]
+    if plan.goal.module:
+        measure, sizes = load(f"{plan.goal.module}.measure"), range(1, max_k + 1)
+        return np.array([measure(archive, [order[:k] for order in orders]) for k in sizes])
+    pairs = zip(archive.pools, orders, strict=True)
+    costs = [_total_distances(pool, order, max_k, plan.goal.plus) for pool, order in pairs]
     candidates = sum(len(pool.members) for pool in archive.pools)
     return np.asarray(np.sum(costs, axis=0) * archive.scale.factor / candidates)
 
 
-def _greedy_order(
-    archive: Archive, pool: Pool, max_k: int, plan: Plan, rng: np.random.Generator, workers: Workers
-) -> Ints:
-    rows, size = np.arange(len(pool.rows)), max(_MIN_SAMPLE, _SAMPLE_PER_PICK * max_k)
-    k = min(max_k, len(rows) - 1)
-    if k == 0:
+def _greedy_order(problem: SubsetProblem) -> Ints:
+    """Return up to k points in the order that greedy picks them."""
+    count, k = len(problem.points), problem.k
+    rows, size = np.arange(count), max(_MIN_SAMPLE, _SAMPLE_PER_PICK * k)
+    if count == 1:
         return rows
-    problem = SubsetProblem(
-        pool.points, pool.weights, k, rows[:0], plan.indicator == "igd+", rng, workers
-    )
-    if len(rows) > size and plan.indicator != "hypervolume":
+    problem = problem._replace(k=min(k, count - 1))
+    if count > size and not problem.options.goal.module:
         rows, weights = sample(problem, importance(problem), size, rows[:0])
         problem = problem.restricted(rows, weights)
-    return filled(
-        rows[methods.run(plan, problem, archive.scaled_ref(), 0).picks],
-        min(max_k, len(pool.rows)),
-        len(pool.rows),
-    )
+    return filled(rows[solve(problem)[0]], min(k, count), count)
 
 
-def _costs(pool: Pool, order: Ints, max_k: int, plus: bool) -> Floats:
+def _total_distances(pool: Pool, order: Ints, max_k: int, plus: bool) -> Floats:
+    """Return the summed distance to the nearest pick, after each pick of `order` is added."""
     coverage = covered_by(order[:1], to_cloud(pool.points, pool.weights), plus=plus)
     costs = np.zeros(max_k)
     for at, pick in enumerate(order):
         add(coverage, pick)
         costs[at] = coverage.costs.sum()
     return costs
-
-
-def _hypervolumes(archive: Archive, orders: list[Ints], max_k: int) -> Floats:
-    from paretoid.selection.search.hypervolume import measure
-
-    signs, pairs = archive.objectives.signs, list(zip(archive.pools, orders, strict=True))
-    ref = archive.reference() * signs
-    prefixes = (
-        np.concatenate([pool.rows[order[:k]] for pool, order in pairs]) for k in range(1, max_k + 1)
-    )
-    return np.array([measure(archive.values[rows] * signs, ref) for rows in prefixes])

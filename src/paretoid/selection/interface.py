@@ -1,18 +1,15 @@
 """`select`: check the options once, pick, and wrap the result."""
 
+from __future__ import annotations  # so that help shows the types' names, not their expansions
+
 from collections.abc import Iterable
-from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 from numpy.typing import ArrayLike
 
-from paretoid.checks import Seed, flag, generator, whole_number
+from paretoid.checks import Seed, generator
 from paretoid.selection.candidates.archive import read_archive
-from paretoid.selection.candidates.eligibility import TOLERANCE
-from paretoid.selection.candidates.objectives import Directions, PerObjective
-from paretoid.selection.candidates.scaling import ScaleOption
-from paretoid.selection.candidates.table import Columns
-from paretoid.selection.methods import Plan
+from paretoid.selection.options import Columns, Directions, Options, PerObjective, ScaleOption
 from paretoid.selection.result.selection import Selection
 from paretoid.selection.search.picking import pick
 from paretoid.workers import Workers
@@ -36,7 +33,7 @@ def select(
     keep_extremes: bool = False,
     feasible: ArrayLike | str | int | None = None,
     constraints: Columns | ArrayLike | None = None,
-    tolerance: float = TOLERANCE,
+    tolerance: float = 1e-9,
     where: str | Iterable[str] | None = None,
     by: ArrayLike | str | int | None = None,
     random_state: Seed = 0,
@@ -58,10 +55,8 @@ def select(
             plain min-max, `None` keeps the units, and a sequence gives each objective's unit.
         pareto_filter: Whether the candidates are the distinct non-dominated rows, or all rows. In
             the second case repeats count as weight, but are picked at most once.
-        method: `"auto"`, `"kmeans"`, `"kmedoids"`, `"greedy"`, `"greedy-removal"`, `"ward"`,
-            `"weighted"`, `"single"`, `"complete"` or `"farthest"`.
-        indicator: `"igd"`; `"igd+"`, for auto, greedy and kmedoids; or `"hypervolume"`, for auto
-            and greedy.
+        method: `"auto"`, or another of the manual's methods, such as `"greedy"` or `"kmeans"`.
+        indicator: What to optimise, such as `"igd"`, `"igd+"` or `"hypervolume"`.
         ref: The hypervolume's reference point, in the input's units and signs. By default it lies
             10% of each range beyond the worst candidate.
         effort: `"fast"`, `"normal"` or `"best"`, for auto.
@@ -81,45 +76,25 @@ def select(
 
     Raises:
         ValueError: For bad input, and for an option that the method cannot honour.
-    """
-    if (k is None) == (max_error is None):
-        raise ValueError("give either k, the number of picks, or max_error")
-    if k is not None:
-        k = whole_number("k", k)
-    for name, value in ("max_error", max_error), ("tolerance", tolerance):
-        if value is not None and (
-            isinstance(value, bool) or not isinstance(value, Real) or not value >= 0
-        ):
-            raise ValueError(f"{name} must be a number of at least 0, got {value!r}")
-    keep_extremes = flag("keep_extremes", keep_extremes)
-    plan = Plan(method, indicator, effort, representative, max_error)
-    plan.check(has_fixed=keep_extremes or include is not None)
-    rng = generator(random_state)
-    options: dict[str, Any] = {
-        "objectives": objectives,
-        "maximise": maximise,
-        "scale": scale,
-        "pareto_filter": flag("pareto_filter", pareto_filter),
-        "ref": ref,
-        "include": include,
-        "feasible": feasible,
-        "constraints": constraints,
-        "tolerance": tolerance,
-        "where": where,
-        "by": by,
-    }
 
+    References:
+        Chen, Ishibuchi and Shang, "Clustering-Based Subset Selection in Evolutionary
+        Multiobjective Optimization" (2021), for the problem and the methods other than auto.
+
+    Examples:
+        >>> archive = [[0, 9], [1, 8], [2, 7], [7, 2], [8, 1], [9, 0], [9, 9]]
+        >>> picks = paretoid.select(archive, 2)
+        >>> picks.rows, picks.dropped
+        ([[1, 8], [8, 1]], {'dominated or repeated': 1})
+    """
+    arguments = locals()
+    options = Options._make([arguments[name] for name in Options._fields]).checked()
+    rng = generator(random_state)
     with Workers(n_jobs, progress=progress) as workers:
         if hasattr(type(data), "to_delayed"):
             from paretoid.selection.distributed import select_distributed
 
-            found: Any = select_distributed(data, k, plan, keep_extremes, rng, workers, **options)
-            return cast(Selection, found)
-        linear = indicator == "hypervolume" or max_error is not None
-        archive = read_archive(data, workers, linear=linear, **options)
-        if indicator == "hypervolume":
-            archive.check_reference()
-        picked = [
-            pick(archive, pool, k, plan, keep_extremes, rng, workers) for pool in archive.pools
-        ]
-    return Selection(archive, picked, plan, random_state, workers.threads)
+            return select_distributed(data, options, rng, workers)
+        archive = read_archive(data, options, workers)
+        assignments = [pick(archive, pool, options, rng, workers) for pool in archive.pools]
+    return Selection(archive, assignments, options)

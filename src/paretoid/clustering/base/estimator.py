@@ -19,6 +19,7 @@ from paretoid.clustering.base.alternatives import different_solutions
 from paretoid.clustering.base.inputs import ClusterCount, checked_rows, class_codes, cluster_range
 from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.front import Front
+from paretoid.clustering.view import clustering_view, front_view
 from paretoid.geometry.points import distinct_rows
 from paretoid.workers import Workers
 
@@ -136,21 +137,21 @@ class FrontClusterer(FuzzyClusterer):
 
     def plot(self, X: ArrayLike, ax: "Axes | None" = None) -> "Axes":
         """Draw the training rows X, coloured by cluster."""
-        from paretoid.plots import plot_clustering
+        from paretoid.plots.clustering import draw_clustering
 
-        return plot_clustering(self, X, ax)
+        return draw_clustering(clustering_view(self, X), ax)
 
     def plot_front(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the front, and mark the chosen solution."""
-        from paretoid.plots import plot_front
+        from paretoid.plots.clustering import draw_front
 
-        return plot_front(self, ax)
+        return draw_front(front_view(self), ax)
 
     def to_html(self, X: ArrayLike, path: str | Path | None = None) -> str:
         """Return a web page that explores the clustering of X, and save it at `path` if given."""
         from paretoid.report import clustering_page
 
-        return clustering_page(self, X, path)
+        return clustering_page(clustering_view(self, X), path)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, show a fitted model's answer in place of its parameters."""
@@ -158,7 +159,7 @@ class FrontClusterer(FuzzyClusterer):
         if hasattr(self, "labels_") and "text/html" in bundle:
             from paretoid.report import clustering_card
 
-            bundle["text/html"] = clustering_card(self)
+            bundle["text/html"] = clustering_card(front_view(self))
         return bundle
 
     def _search(self, problem: Problem) -> Answer:

@@ -1,6 +1,6 @@
 """From the caller's table to the candidates: checked, filtered, grouped and scaled."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,18 +10,15 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.columns import column_range
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
-from paretoid.selection.candidates.eligibility import TOLERANCE, eligible_rows, per_row
-from paretoid.selection.candidates.objectives import (
-    Directions,
-    Objectives,
-    PerObjective,
-    find_objectives,
-)
-from paretoid.selection.candidates.scaling import Scale, ScaleOption, fit_scale
-from paretoid.selection.candidates.table import Columns, InputTable
+from paretoid.selection.candidates.eligibility import eligible_rows, per_row
+from paretoid.selection.candidates.objectives import Objectives, find_objectives
+from paretoid.selection.candidates.scaling import Scale, fit_scale
+from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.options import Options
 from paretoid.workers import Workers
 
-_REF_MARGIN = 0.1
+_NO_ROWS = np.arange(0)
+_REF_MARGIN = 0.1  # of each range; on the worst values themselves, the extremes would not count
 
 
 class Pool(NamedTuple):
@@ -37,6 +34,8 @@ class Pool(NamedTuple):
 
 
 class Archive(NamedTuple):
+    """The input, and its candidates in a pool for each group."""
+
     table: InputTable
     objectives: Objectives
     values: Floats  # every row's objectives, in the input's units and signs
@@ -59,85 +58,66 @@ class Archive(NamedTuple):
         result: Floats = worst + signs * room
         return result
 
-    def check_reference(self) -> None:
-        """Refuse a reference point that leaves every candidate without volume."""
-        ref = self.scaled_ref()
-        if not any((pool.points < ref).all(axis=1).any() for pool in self.pools):
-            raise ValueError(
-                f"no candidate is better than ref={self.reference().tolist()} in every objective"
-            )
-
     def scaled_ref(self) -> Floats:
         """Return the reference point among the points of a linear scale."""
         return (self.reference() - self.scale.origin) / self.scale.unit
 
 
-def read_archive(
-    data: Any,
-    workers: Workers,
-    *,
-    linear: bool,
-    objectives: Columns | None = None,
-    maximise: Directions = False,
-    scale: ScaleOption = "auto",
-    pareto_filter: bool = True,
-    ref: PerObjective | None = None,
-    include: ArrayLike | None = None,
-    feasible: ArrayLike | str | int | None = None,
-    constraints: Columns | ArrayLike | None = None,
-    tolerance: float = TOLERANCE,
-    where: str | Iterable[str] | None = None,
-    by: ArrayLike | str | int | None = None,
-) -> Archive:
-    """Check `data` and the options of `select` that describe it. `linear` compresses no tail."""
-    table = InputTable(data)
-    rows, dropped, others = eligible_rows(table, feasible, constraints, where, tolerance)
+def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
+    """Check `data` against the options that describe it, and find its candidates."""
+    table, by, goal = InputTable(data), options.by, options.goal
+    rows, dropped, others = eligible_rows(table, options)
     if not len(rows):
         reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
         raise ValueError(f"none of the {table.count} rows is left to select from: {reasons}")
     groups: dict[Hashable, Ints] = {None: rows} if by is None else _groups(table, by, rows, others)
-    aims = find_objectives(table, objectives, maximise, others)
+    aims = find_objectives(table, options, others)
     values = table.numbers(aims.columns, workers)
-    low, high = column_range(_part(values, rows), workers)
+    low, high = column_range(rows_of(values, rows), workers)
     if np.isnan(low).any():
         raise table.refuse_cell(~np.isfinite(values[rows]), rows, aims.columns)
-    included = _included(table, include, rows)
-    point = None if ref is None else aims.numbers("ref", ref)
+    included = _included(table, options.include, rows)
+    ref = None if options.ref is None else aims.numbers("ref", options.ref)
 
-    front = rows
-    if pareto_filter:
+    front, distinct = rows, options.pareto_filter
+    if distinct:
         minimised = values * aims.signs if any(aims.maximise) else values
-        fronts = [part[distinct_front(_part(minimised, part), workers)] for part in groups.values()]
+        fronts = [own[distinct_front(rows_of(minimised, own), workers)] for own in groups.values()]
         front = np.sort(np.concatenate(fronts), kind="stable")
-        low, high = column_range(_part(values, front), workers)
         for (name, part), kept in zip(groups.items(), fronts, strict=True):
             groups[name] = _with_included(values, kept, included, part, workers)
         if lost := len(rows) - sum(map(len, groups.values())):
             dropped["dominated or repeated"] = lost
     # A dominated row that is included for comparison moves neither the scale nor the reference.
-    fitted = fit_scale(scale, _part(values, front), low, high, aims, linear=linear)
+    if len(front) < len(rows):
+        low, high = column_range(rows_of(values, front), workers)
+    linear = goal.takes_ref or options.max_error is not None
+    scale = fit_scale(options.scale, rows_of(values, front), low, high, aims, linear=linear)
     pools = [
-        pool_of(name, members, values, fitted, included, workers, distinct=pareto_filter)
+        pool_of(members, values, scale, workers, name, included, distinct)
         for name, members in groups.items()
     ]
-    return Archive(table, aims, values, low, high, fitted, pools, by is not None, dropped, point)
+    archive = Archive(table, aims, values, low, high, scale, pools, by is not None, dropped, ref)
+    if goal.takes_ref and not any((p.points < archive.scaled_ref()).all(1).any() for p in pools):
+        point = archive.reference().tolist()
+        raise ValueError(f"no candidate is better than ref={point} in every objective")
+    return archive
 
 
 def pool_of(
-    group: Hashable,
     members: Ints,
     values: Floats,
     scale: Scale,
-    included: Ints,
     workers: Workers,
-    *,
+    group: Hashable = None,
+    included: Ints = _NO_ROWS,
     distinct: bool = False,
 ) -> Pool:
     """Merge the repeats among `members`, unless they are known to be `distinct`, and scale them."""
     if distinct and not len(included):
         firsts = owners = np.arange(len(members))
     else:
-        firsts, owners = repeats(_part(values, members), workers)
+        firsts, owners = repeats(rows_of(values, members), workers)
     has_repeats = len(firsts) < len(members)
     rows = members[firsts] if has_repeats else members
     weights = np.bincount(owners).astype(float) if has_repeats else np.ones(len(rows))
@@ -153,7 +133,7 @@ def pool_of(
     return Pool(group, members, owners, rows, points, weights, included)
 
 
-def _part(values: Floats, rows: Ints) -> Floats:
+def rows_of(values: Floats, rows: Ints) -> Floats:
     """Return `values[rows]` for ascending `rows`, without a copy if that is all of them."""
     return values if len(rows) == len(values) else values.take(rows, axis=0)
 

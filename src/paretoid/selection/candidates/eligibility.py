@@ -1,16 +1,14 @@
 """Which rows may be picked at all: feasibility, constraints and bounds."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from paretoid.arrays import Bools, Ints
 from paretoid.selection.candidates.bounds import within
-from paretoid.selection.candidates.table import CellError, Columns, InputTable
-
-TOLERANCE = 1e-9
+from paretoid.selection.candidates.table import CellError, InputTable
+from paretoid.selection.options import Options
 
 
 class Eligible(NamedTuple):
@@ -19,14 +17,9 @@ class Eligible(NamedTuple):
     columns: list[int]  # those that hold feasibility or constraints
 
 
-def eligible_rows(
-    table: InputTable,
-    feasible: ArrayLike | str | int | None,
-    constraints: Columns | ArrayLike | None,
-    where: str | Iterable[str] | None,
-    tolerance: float = TOLERANCE,
-) -> Eligible:
+def eligible_rows(table: InputTable, options: Options) -> Eligible:
     """Apply the options in turn. A row that one drops may hold anything in its other cells."""
+    feasible, where = options.feasible, options.where
     rows, dropped = np.arange(table.count), {}
     columns: list[int] = []
 
@@ -38,8 +31,8 @@ def eligible_rows(
     if feasible is not None:
         cells = per_row(table, "feasible", feasible, columns)
         rows = keep("infeasible", _flags(cells, table.names[columns[0]] if columns else "feasible"))
-    if constraints is not None:
-        rows = keep("violating a constraint", _met(table, constraints, tolerance, rows, columns))
+    if options.constraints is not None:
+        rows = keep("violating a constraint", _met(table, options, rows, columns))
     if not (where is None or isinstance(where, str | list | tuple)):
         raise ValueError('where takes text such as "cost<=5", or a list; give a mask to feasible')
     for bound in [where] if isinstance(where, str) else where or ():
@@ -73,15 +66,14 @@ def _flags(cells: NDArray[Any], name: Any) -> Bools:
     words = np.char.lower(np.char.strip(cells.astype(str)))
     if len(faults := np.flatnonzero((words != "true") & (words != "false"))):
         problem = f"holds {str(cells[faults[0]])!r}, where True or False is needed"
-        raise CellError(int(faults[0]), name, problem)
+        raise CellError(int(faults[0]), name, problem, bool)
     result: Bools = words == "true"
     return result
 
 
-def _met(
-    table: InputTable, constraints: Any, tolerance: float, rows: Ints, columns: list[int]
-) -> Bools:
+def _met(table: InputTable, options: Options, rows: Ints, columns: list[int]) -> Bools:
     """Tell which of `rows` meet constraints that are columns, which join `columns`, or amounts."""
+    constraints: Any = options.constraints
     is_array = getattr(constraints, "ndim", 0) > 0
     if is_array and (constraints.ndim == 2 or np.asarray(constraints).dtype.kind == "f"):
         amounts = InputTable(table.aligned("constraints", constraints))
@@ -96,7 +88,7 @@ def _met(
             name = table.names[column]
             raise ValueError(f"constraints: column {name!r} holds True and False; use feasible")
     values = table.numbers(limited)[rows]
-    met: Bools = np.count_nonzero(values > tolerance, axis=1) == 0
+    met: Bools = np.count_nonzero(values > options.tolerance, axis=1) == 0
     if (unknown := np.isnan(values) & met[:, None]).any():
         raise table.refuse_cell(unknown, rows, limited)
     return met

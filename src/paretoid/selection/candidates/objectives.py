@@ -1,15 +1,13 @@
 """Which columns are objectives, which way each points, and options given once for each."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paretoid.arrays import Floats
-from paretoid.selection.candidates.table import Columns, InputTable
-
-Directions: TypeAlias = bool | Sequence[bool] | Mapping[Any, bool] | Columns
-PerObjective: TypeAlias = float | Sequence[float] | Floats | Mapping[Any, float]
+from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.options import Options, PerObjective
 
 
 class Objectives(NamedTuple):
@@ -28,11 +26,7 @@ class Objectives(NamedTuple):
         values: Any = given
         if (by_name := _by_name(given)) is not None:
             by_name = {str(name): value for name, value in by_name.items()}
-            values = (
-                [by_name.get(name) for name in self.names]
-                if len(by_name) == len(self.names)
-                else []
-            )
+            values = list(map(by_name.get, self.names)) if len(by_name) == len(self.names) else []
         try:
             numbers = np.array(values, dtype=float)
         except (TypeError, ValueError):
@@ -42,10 +36,9 @@ class Objectives(NamedTuple):
         return np.full(len(self.names), numbers)
 
 
-def find_objectives(
-    table: InputTable, objectives: Columns | None, maximise: Directions, others: Sequence[int] = ()
-) -> Objectives:
-    """Resolve the two options. "Every column" leaves out the `others`, which have another role."""
+def find_objectives(table: InputTable, options: Options, others: Sequence[int]) -> Objectives:
+    """Resolve `objectives` and `maximise`. "All" leaves out `others`, which have another role."""
+    objectives = options.objectives
     if objectives is None and table.is_named:
         raise ValueError(
             f"say which columns are the objectives, or use objectives='all': {table.listing()}"
@@ -57,7 +50,7 @@ def find_objectives(
     if not columns:
         raise ValueError(f"no column is an objective: {table.listing()}")
     names = [str(table.names[column]) for column in columns]
-    return Objectives(columns, names, _directions(table, columns, maximise))
+    return Objectives(columns, names, _directions(table, columns, options.maximise))
 
 
 def _by_name(given: Any) -> dict[Any, Any] | None:

@@ -1,6 +1,6 @@
 """The map from the input's units to the space in which distances are measured."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,10 +8,9 @@ from paretoid.arrays import Floats, Ints
 from paretoid.checks import one_of
 from paretoid.geometry.columns import shifted
 from paretoid.geometry.magnitude import power_of_two
-from paretoid.selection.candidates.objectives import Objectives, PerObjective
+from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.options import ScaleOption
 from paretoid.workers import Workers
-
-ScaleOption: TypeAlias = str | PerObjective | None
 
 _BULK = 0.95  # the quantile at which an objective's tail begins
 _FAR = 20  # a tail is far if it makes the range this many times the bulk's

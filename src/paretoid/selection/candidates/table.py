@@ -5,26 +5,32 @@ import sys
 from collections.abc import Hashable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from numbers import Integral
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
+from paretoid.geometry.columns import ROWS_PER_TASK
+from paretoid.selection.options import Columns
 from paretoid.workers import Workers
 
-Columns: TypeAlias = str | int | Iterable[str | int]
-
 _MAX_LISTED = 40
-_ROWS_PER_TASK = 65_536
 
 
 class CellError(ValueError):
-    """A cell that should hold a number does not."""
+    """A cell does not hold what its column needs.
 
-    def __init__(self, row: int, column: Hashable, problem: str) -> None:
-        super().__init__(row, column, problem)
-        self.row, self.column, self.problem = row, column, problem
+    Attributes:
+        row: Its row's position in the input.
+        column: Its column's name.
+        problem: What is wrong with it, in words.
+        expected: `float` if a finite number is needed, and `bool` if True or False is.
+    """
+
+    def __init__(self, row: int, column: Hashable, problem: str, expected: type = float) -> None:
+        super().__init__(row, column, problem, expected)
+        self.row, self.column, self.problem, self.expected = row, column, problem, expected
 
     def __str__(self) -> str:
         return f"row {self.row}, column {self.column!r} {self.problem}"
@@ -123,7 +129,7 @@ class InputTable:
             def copy(start: int, stop: int) -> None:
                 result[start:stop] = array[start:stop, wanted]
 
-            (workers or Workers(1)).run(copy, total=self.count, chunk=_ROWS_PER_TASK)
+            (workers or Workers(1)).run(copy, total=self.count, chunk=ROWS_PER_TASK)
             return result
         for at, column in enumerate(columns):
             cells = self.cells(column)

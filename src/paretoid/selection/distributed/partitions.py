@@ -10,7 +10,7 @@ import numpy as np
 from paretoid.arrays import Ints
 from paretoid.selection.candidates.table import CellError, InputTable
 
-_FAN_IN = 8
+FAN_IN = 8  # results that one task merges, and so must hold at once
 
 
 class Source:
@@ -77,7 +77,10 @@ def partitions_of(data: Any) -> Partitions:
         return Partitions(list(blocks), np.zeros((1, data.shape[1])))
     if not hasattr(data, "dtypes") and not hasattr(data, "dtype"):
         raise ValueError(f"the data must be a Dask array or data frame, got {type(data).__name__}")
-    return Partitions(data.to_delayed(), data._meta_nonempty)
+    import pandas as pd
+
+    columns = data.columns if data.ndim == 2 else [0]
+    return Partitions(data.to_delayed(), pd.DataFrame(index=[0], columns=columns))
 
 
 def merged(merge: Callable[..., Any], results: Sequence[Any]) -> Any:
@@ -86,7 +89,7 @@ def merged(merge: Callable[..., Any], results: Sequence[Any]) -> Any:
 
     step = dask.delayed(merge, pure=False)
     while len(results) > 1:
-        results = [step(*results[at : at + _FAN_IN]) for at in range(0, len(results), _FAN_IN)]
+        results = [step(*results[at : at + FAN_IN]) for at in range(0, len(results), FAN_IN)]
     return results[0]
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from paretoid.arrays import Floats
+from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.distributed import review, survey
 from paretoid.selection.distributed.partitions import Partitions, merged
-from paretoid.selection.distributed.review import Space, Tally
+from paretoid.selection.distributed.review import Review
 from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
 from paretoid.selection.distributed.survey import Job, Summary
 from paretoid.workers import Workers
+
+Found = TypeVar("Found")
 
 
 class Passes:
@@ -22,7 +25,7 @@ class Passes:
     """
 
     def __init__(self, partitions: Partitions, job: Job, workers: Workers) -> None:
-        self._partitions, self._job, self._workers = partitions, job, workers
+        self.partitions, self.job, self.workers = partitions, job, workers
         # Dask's optimiser has nothing to cull here, and takes time quadratic in the partitions.
         self._options = {"optimize_graph": False, "num_workers": workers.threads}
         self._marks: list[Any] = []
@@ -32,39 +35,33 @@ class Passes:
         """Mark the candidates, less what `front` or the last summary dominates, and sum them up."""
         import dask
 
-        visit, known = partial(survey.survey, self._job), dask.delayed(front, traverse=False)
+        visit, known = partial(survey.survey, self.job), dask.delayed(front, traverse=False)
         tasks = [
-            self._partitions.task(visit, number, self._summary, known, nout=2)
-            for number in range(len(self._partitions))
+            self.partitions.task(visit, number, self._summary, known, nout=2)
+            for number in range(len(self.partitions))
         ]
         marks, summaries = zip(*tasks, strict=True)
-        root = merged(partial(survey.merge, self._job), summaries)
-        for _ in self._workers.track(range(1), "filtering the partitions"):
+        root = merged(partial(survey.merge, self.job), summaries)
+        for _ in self.workers.track(range(1), "filtering the partitions"):
             self._summary, *self._marks = dask.persist(root, *marks, **self._options)
             summary: Summary = self._summary.compute()
         return summary
 
-    def closest(self, space: Space, centres: Floats) -> RowSample:
+    def closest(self, scale: Scale, centres: Floats) -> RowSample:
         """Return the candidate nearest to each centre. A centre may have none."""
-        visit = partial(review.closest, self._job, space, centres)
-        found: RowSample = self._pass(
-            visit, partial(review.merge_closest, space, centres), "refining"
-        )
-        return found
+        visit = partial(review.closest, self.job, scale, centres)
+        return self._pass(visit, partial(review.merge_closest, scale, centres), "refining")
 
-    def review(self, space: Space, picks: RowSample, probes: RowSample) -> tuple[Tally, RowSample]:
+    def review(self, scale: Scale, picks: RowSample, probes: RowSample) -> Review:
         """Measure the picks, and return for each probe itself or a dominator on the front."""
-        visit = partial(review.review, self._job, space, picks, probes)
-        total, champions = self._pass(
-            visit, partial(review.merge_reviews, space, probes), "measuring"
-        )
-        return total, champions
+        visit = partial(review.review, self.job, scale, picks, probes)
+        return self._pass(visit, partial(review.merge_reviews, scale, probes), "measuring")
 
     def fetch(self, picks: RowSample) -> Any:
         """Return whole rows for picks that are in order, reading only their partitions."""
         homes = picks.ids // ROWS_PER_PARTITION
         tasks = [
-            self._partitions.task(partial(review.fetch, self._job, picks.take(homes == home)), home)
+            self.partitions.task(partial(review.fetch, self.job, picks.take(homes == home)), home)
             for home in np.unique(homes).tolist()
         ]
         parts = self._compute(tasks, "fetching the picks")
@@ -77,13 +74,13 @@ class Passes:
         mixed = {name: object for name in kinds if len(kinds[name]) > 1}
         return pd.concat([part.astype(mixed) for part in parts])
 
-    def _pass(self, visit: Callable[..., Any], merge: Callable[..., Any], label: str) -> Any:
-        tasks = [self._partitions.task(visit, *numbered) for numbered in enumerate(self._marks)]
-        return self._compute([merged(merge, tasks)], label)[0]
+    def _pass(self, visit: Callable[..., Any], merge: Callable[..., Found], label: str) -> Found:
+        tasks = [self.partitions.task(visit, *numbered) for numbered in enumerate(self._marks)]
+        return cast(Found, self._compute([merged(merge, tasks)], label)[0])
 
     def _compute(self, tasks: list[Any], label: str) -> Any:
         import dask
 
-        for _ in self._workers.track(range(1), label):
+        for _ in self.workers.track(range(1), label):
             results = dask.compute(*tasks, **self._options)
         return results

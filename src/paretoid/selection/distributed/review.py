@@ -1,6 +1,6 @@
 """The later passes over the candidates: find better picks, measure them, and check them."""
 
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,88 +15,52 @@ from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Source
 from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined
 from paretoid.selection.distributed.survey import Job, Marks, changed
+from paretoid.selection.result.statistics import Statistics, total_distance
 from paretoid.workers import Workers
 
-
-class Space(NamedTuple):
-    """Where distances are measured."""
-
-    scale: Scale  # of the minimised objectives
-    plus: bool
-
-    def points(self, sample: RowSample) -> Floats:
-        return self.scale.apply(sample.values, np.arange(len(sample.ids)), Workers(1))
-
-
-class Tally(NamedTuple):
-    """Sums and bounds over the candidates that each pick stands for."""
-
-    counts: Floats
-    distances: Floats  # summed: plain, and as IGD+ has them
-    low: Floats  # (picks, objectives)
-    high: Floats  # the same, and the distance in a last column
+Review: TypeAlias = tuple[Statistics, RowSample]  # of the picks, and a dominator for each probe
 
 
 def closest(
-    job: Job, space: Space, centres: Floats, source: Source, number: int, marks: Marks
+    job: Job, scale: Scale, centres: Floats, source: Source, number: int, marks: Marks
 ) -> RowSample:
     """Return the candidate of a partition that is nearest to each centre, if it has any."""
-    return merge_closest(space, centres, job.candidates(source, number, marks))
+    return merge_closest(scale, centres, job.candidates(source, number, marks))
 
 
-def merge_closest(space: Space, centres: Floats, *samples: RowSample) -> RowSample:
+def merge_closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
     """Return for each centre, in their order, the nearest of the rows that it attracts, if any."""
-    rows = samples[0] if len(samples) == 1 else joined(*samples)
+    rows, workers = samples[0] if len(samples) == 1 else joined(*samples), Workers(1)
     if not len(rows.ids):
         return rows
-    labels, squared = nearest(space.points(rows), centres, Workers(1))
+    labels, squared = nearest(rows.pool(scale, workers).points, centres, workers)
     least = np.full(len(centres), np.inf)
     np.minimum.at(least, labels, squared)
     best = np.flatnonzero(squared == least[labels])
     return rows.take(best[np.unique(labels[best], return_index=True)[1]])
 
 
-def review(
-    job: Job,
-    space: Space,
-    picks: RowSample,
-    probes: RowSample,
-    source: Source,
-    number: int,
-    marks: Marks,
-) -> tuple[Tally, RowSample]:
+def review(job: Job, scale: Scale, picks: RowSample, probes: RowSample, *partition: Any) -> Review:
     """Measure the picks on a partition, and find what dominates the `probes` there."""
-    candidates = job.candidates(source, number, marks)
-    return tally(space, picks, candidates), _champions(space, probes, candidates)
+    candidates = job.candidates(*partition)
+    return measure(job, scale, picks, candidates), best_dominators(scale, probes, candidates)
 
 
-def merge_reviews(
-    space: Space, probes: RowSample, *reviews: tuple[Tally, RowSample]
-) -> tuple[Tally, RowSample]:
-    tallies, champions = zip(*reviews, strict=True)
-    counts, distances, low, high = zip(*tallies, strict=True)
-    total = Tally(np.sum(counts, 0), np.sum(distances, 0), np.min(low, 0), np.max(high, 0))
-    return total, _champions(space, probes, joined(*champions))
+def merge_reviews(scale: Scale, probes: RowSample, *reviews: Review) -> Review:
+    parts, dominators = zip(*reviews, strict=True)
+    return Statistics.merged(*parts), best_dominators(scale, probes, joined(*dominators))
 
 
-def tally(space: Space, picks: RowSample, candidates: RowSample) -> Tally:
-    """Measure the picks on weighted candidates."""
-    k, width = picks.values.shape
-    low, high = np.full((k, width), np.inf), np.full((k, width + 1), -np.inf)
-    if not len(candidates.ids):
-        return Tally(np.zeros(k), np.zeros(2), low, high)
-    points, centres, workers = space.points(candidates), space.points(picks), Workers(1)
-    labels, squared = nearest(points, centres, workers)
-    plus_labels, plus_squared = nearest(points, centres, workers, plus=True)
-    distances = np.array([(np.sqrt(s) * candidates.weights).sum() for s in (squared, plus_squared)])
-    if space.plus:
+def measure(job: Job, scale: Scale, picks: RowSample, candidates: RowSample) -> Statistics:
+    """Return the statistics of the picks on weighted candidates, of which there may be none."""
+    workers, values = Workers(1), candidates.values * job.objectives.signs
+    pool, centres = candidates.pool(scale, workers), picks.pool(scale, workers).points
+    labels, squared = nearest(pool.points, centres, workers)
+    plus_labels, plus_squared = nearest(pool.points, centres, workers, plus=True)
+    if job.options.goal.plus:
         labels = np.where(squared == 0, labels, plus_labels)  # a pick stands for itself
-        squared = np.square(points - centres[labels]).sum(axis=1)
-    for column, values in enumerate(candidates.values.T):
-        np.minimum.at(low[:, column], labels, values)
-        np.maximum.at(high[:, column], labels, values)
-    np.maximum.at(high[:, -1], labels, np.sqrt(squared))
-    return Tally(np.bincount(labels, candidates.weights, k).astype(float), distances, low, high)
+    found = Statistics.of(pool, values, centres, labels, squared, not job.options.goal.plus)
+    return found._replace(distance_plus=total_distance(pool, plus_squared))
 
 
 def fetch(job: Job, picks: RowSample, source: Source, number: int) -> Any:
@@ -110,7 +74,7 @@ def fetch(job: Job, picks: RowSample, source: Source, number: int) -> Any:
     return source.take(positions)
 
 
-def _champions(space: Space, probes: RowSample, rows: RowSample) -> RowSample:
+def best_dominators(scale: Scale, probes: RowSample, rows: RowSample) -> RowSample:
     """Return for each probe the best of the `rows` that dominate it, or else the probe itself.
 
     Best is the least scaled sum, then the first in lexicographic order. A row beats all that it
@@ -120,14 +84,14 @@ def _champions(space: Space, probes: RowSample, rows: RowSample) -> RowSample:
         return probes
     rows, best = joined(probes, rows), np.arange(len(probes.ids))
     scores = np.zeros(len(rows.ids))
-    for column in space.points(rows).T:
+    for column in rows.pool(scale, Workers(1)).points.T:
         scores += column
-    _challenge(to_blocks(probes.values), rows.values, scores, best)
+    _find_dominators(to_blocks(probes.values), rows.values, scores, best)
     return rows.take(best)
 
 
 @kernel
-def _challenge(probes: Floats, values: Floats, scores: Floats, best: Ints) -> None:
+def _find_dominators(probes: Floats, values: Floats, scores: Floats, best: Ints) -> None:
     for row in range(len(values)):
         for block in range(len(probes)):
             excess = lanes.splat(0, probes)

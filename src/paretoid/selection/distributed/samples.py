@@ -8,8 +8,10 @@ from paretoid.arrays import Bools, Floats, Ints
 from paretoid.geometry.columns import column_range, shifted
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
+from paretoid.selection.candidates.archive import Pool
+from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.search.problem import SubsetProblem
-from paretoid.selection.search.sampling import importance, sample
+from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
 from paretoid.workers import Workers
 
 ROWS_PER_PARTITION = 2**40
@@ -23,9 +25,14 @@ class RowSample(NamedTuple):
     weights: Floats  # how many candidates each row stands for
 
     def take(self, rows: Ints | Bools | slice) -> Self:
-        return self._replace(
-            ids=self.ids[rows], values=self.values[rows], weights=self.weights[rows]
-        )
+        return type(self)(self.ids[rows], self.values[rows], self.weights[rows])
+
+    def pool(self, scale: Scale, workers: Workers) -> Pool:
+        """Return the rows as points, on a scale of the objectives in the input's signs."""
+        signs, rows = np.sign(scale.unit), np.arange(len(self.ids))
+        scale = scale._replace(origin=scale.origin * signs, unit=scale.unit * signs)
+        points = scale.apply(self.values, rows, workers)
+        return Pool(None, rows, rows, rows, points, self.weights, rows[:0])
 
     def front(self, workers: Workers) -> Self:
         """Return the non-dominated rows, the first of each repeat."""
@@ -44,7 +51,7 @@ class RowSample(NamedTuple):
         Far groups are favoured, and the rows at each end of each objective always stay.
         """
         count = len(self.ids)
-        if count <= 1.5 * size:
+        if count <= MIN_REDUCTION * size:
             return self
         low, high = column_range(self.values, workers)
         span = np.where(high > low, high / 2 - low / 2, 1)
@@ -55,7 +62,7 @@ class RowSample(NamedTuple):
                 tied = np.flatnonzero(column == end)
                 ends.append(tied[points[tied].sum(axis=1).argmin()])
         rng = np.random.default_rng(seed)
-        problem = SubsetProblem(points, self.weights, size, self.ids[:0], False, rng, workers)
+        problem = SubsetProblem(points, self.weights, size, self.ids[:0], rng, workers)
         rows, weights = sample(problem, importance(problem), size, np.array(ends))
         return self.take(rows)._replace(weights=np.where(weights > 0, weights, 1))
 

@@ -1,23 +1,32 @@
 """The first pass: find each partition's candidates, and merge samples of them."""
 
 from collections import Counter
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.dominance import distinct_front
+from paretoid.selection.candidates.archive import rows_of
 from paretoid.selection.candidates.eligibility import eligible_rows
 from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Source
 from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined, no_rows
+from paretoid.selection.options import Options
 from paretoid.workers import Workers
 
-Marks: TypeAlias = NDArray[np.uint8]  # a bit for each row of a partition: is it a candidate?
+_ROWS_PER_SAMPLE = 16  # in a partition's summary, which bounds what travels
 
-_ROWS_PER_SAMPLE = 16  # in a partition's summary
+
+class Marks(NamedTuple):
+    """What a partition keeps between passes."""
+
+    bits: NDArray[np.uint8]  # for each row, whether it is a candidate
+    checksum: int  # of the candidates' objectives, which must be the same at every reading
 
 
 class Job(NamedTuple):
@@ -25,8 +34,7 @@ class Job(NamedTuple):
 
     header: InputTable
     objectives: Objectives
-    eligibility: dict[str, Any]  # the keywords of `eligible_rows`
-    pareto_filter: bool
+    options: Options
     least: int  # the size of a partition's summary
     most: int  # the size of any summary
     seed: int
@@ -45,22 +53,21 @@ class Job(NamedTuple):
 
     def values(self, table: InputTable, rows: Ints) -> Floats:
         """Return the minimised objectives of ascending `rows`."""
-        columns, signs = self.objectives.columns, self.objectives.signs
-        values = table.numbers(columns)
-        values = values if len(rows) == table.count else values.take(rows, axis=0)
-        if not np.isfinite(values).all():
-            raise table.refuse_cell(~np.isfinite(values), rows, columns)
+        values, signs = rows_of(table.numbers(self.objectives.columns), rows), self.objectives.signs
         return values * signs if signs.min() < 0 else values
 
     def candidates(self, source: Source, number: int, marks: Marks) -> RowSample:
         """Return the rows that `survey` marked."""
-        rows = np.flatnonzero(np.unpackbits(marks).view(bool))
+        rows = np.flatnonzero(np.unpackbits(marks.bits).view(bool))
         if not len(rows):
             return no_rows(len(self.objectives.columns))
         table = self.table(source)
-        if table is None or len(marks) != -(-table.count // 8) or rows[-1] >= table.count:
+        if table is None or len(marks.bits) != -(-table.count // 8) or rows[-1] >= table.count:
             raise changed(source)
-        return _sample(number, rows, self.values(table, rows))
+        values = self.values(table, rows)
+        if crc32(values.data) != marks.checksum:
+            raise changed(source)
+        return _sample(number, rows, values)
 
 
 class Summary(NamedTuple):
@@ -74,7 +81,10 @@ class Summary(NamedTuple):
 
 
 def changed(source: Source) -> ValueError:
-    return ValueError(f"{source.name} gave other rows when it was read again")
+    return ValueError(
+        f"{source.name} gave other rows when it was read again; if the data is a Dask collection "
+        "that was merged, shuffled or drawn at random, select from data.persist()"
+    )
 
 
 def survey(
@@ -83,46 +93,43 @@ def survey(
     """Mark the eligible rows that nothing here, in `front` or in an `earlier` summary dominates."""
     if (table := job.table(source)) is None:
         nothing = no_rows(len(job.objectives.columns))
-        return np.empty(0, np.uint8), Summary(nothing, True, [0], 0, Counter())
+        return Marks(np.empty(0, np.uint8), 0), Summary(nothing, True, [0], 0, Counter())
     try:
-        rows, dropped, _ = eligible_rows(table, **job.eligibility)
+        rows, dropped, _ = eligible_rows(table, job.options)
     except ValueError as error:
         error.add_note(f"in {source.name}")
         raise
     values, workers = job.values(table, rows), Workers(1)
-    if job.pareto_filter:
-        kept = _unbeaten(values, number, joined(front, earlier.sample) if earlier else front)
-        rows, values = (rows, values) if len(kept) == len(rows) else (rows[kept], values[kept])
+    if not np.isfinite(values).all():
+        raise table.refuse_cell(~np.isfinite(values), rows, job.objectives.columns)
+    if job.options.pareto_filter:
+        kept = _nondominated(values, number, joined(front, earlier.sample) if earlier else front)
+        rows, values = rows[kept], rows_of(values, kept)
     marks = np.zeros(table.count, bool)
     marks[rows] = True
     whole = _sample(number, rows, values)
-    whole = whole if job.pareto_filter else whole.distinct(workers)
+    whole = whole if job.options.pareto_filter else whole.distinct(workers)
     size = min(max(table.count // _ROWS_PER_SAMPLE, job.least), job.most)
     part = whole.thinned(size, [job.seed, number], workers)
     summary = Summary(part, part is whole, [table.count], len(rows), Counter(dropped))
-    return np.packbits(marks), summary
+    return Marks(np.packbits(marks), crc32(values.data)), summary
 
 
 def merge(job: Job, *summaries: Summary) -> Summary:
     """Join the summaries of neighbouring partitions, filter them again and thin them."""
     samples, are_whole, lengths, marked, dropped = zip(*summaries, strict=True)
     whole, workers = joined(*samples), Workers(1)
-    whole = whole.front(workers) if job.pareto_filter else whole.distinct(workers)
+    whole = whole.front(workers) if job.options.pareto_filter else whole.distinct(workers)
     part = whole.thinned(job.most, [job.seed, len(whole.ids), *whole.ids[:1].tolist()], workers)
-    return Summary(
-        part,
-        part is whole and all(are_whole),
-        [length for some in lengths for length in some],
-        sum(marked),
-        sum(dropped, Counter()),
-    )
+    is_whole, lengths_in_order = part is whole and all(are_whole), list(chain(*lengths))
+    return Summary(part, is_whole, lengths_in_order, sum(marked), sum(dropped, Counter()))
 
 
 def _sample(number: int, rows: Ints, values: Floats) -> RowSample:
     return RowSample(number * ROWS_PER_PARTITION + rows, values, np.ones(len(rows)))
 
 
-def _unbeaten(values: Floats, number: int, rivals: RowSample) -> Ints:
+def _nondominated(values: Floats, number: int, rivals: RowSample) -> Ints:
     """Filter a partition among rows of others. Of equal rows, the earliest in the archive wins."""
     homes = rivals.ids // ROWS_PER_PARTITION
     before, after = rivals.values[homes < number], rivals.values[homes > number]

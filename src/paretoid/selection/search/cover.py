@@ -9,10 +9,10 @@ from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.selection.search.problem import SubsetProblem
 
-_TRIALS = 256
+_TRIALS = 256  # points weighed for each pick; to weigh all within reach would take quadratic time
 
 
-def cover(problem: SubsetProblem, radius: float) -> Ints:
+def cover(problem: SubsetProblem) -> Ints:
     """Return the picks, fixed ones first; `problem.k` plays no part. Linear memory.
 
     A sweep along the first objective meets the uncovered points in turn. Of the points that would
@@ -21,32 +21,31 @@ def cover(problem: SubsetProblem, radius: float) -> Ints:
     """
     points, picks = problem.points, problem.fixed.tolist()
     cloud = to_cloud(points, np.ones(len(points)))
-    limit = np.nextafter(radius * radius, np.inf)
+    limit = np.nextafter(problem.radius * problem.radius, np.inf)
     covers = np.zeros(len(points), np.int64)  # how many picks cover each point
-    bare = cloud.weights  # 1 for each uncovered point
-    found = np.empty(len(bare), np.int64)
+    uncovered = cloud.weights  # 1 or 0 for each point
+    found = np.empty(len(uncovered), np.int64)
 
     def around(point: int) -> Ints:
         rows = found[: _list_within(cloud, limit, point, found)]
         return rows[rows < len(points)]
 
-    def count_in(pick: int) -> None:
+    def add_pick(pick: int) -> None:
         rows = around(pick)
         covers[rows] += 1
-        bare[rows] = 0
+        uncovered[rows] = 0
 
     for pick in picks:
-        count_in(pick)
-    for point in problem.workers.track(
-        np.argsort(points[:, 0], kind="stable").tolist(), "covering"
-    ):
-        if bare[point]:
+        add_pick(pick)
+    sweep = np.argsort(points[:, 0], kind="stable").tolist()
+    for point in problem.workers.track(sweep, "covering"):
+        if uncovered[point]:
             options = around(point)
             options = options[:: len(options) // _TRIALS + 1].copy()
             totals = np.zeros(len(options))
             _weigh_within(cloud, limit, point, options, totals)
             picks.append(int(options[totals.argmax()]))
-            count_in(picks[-1])
+            add_pick(picks[-1])
 
     kept = picks[: len(problem.fixed)]
     for pick in picks[len(problem.fixed) :]:

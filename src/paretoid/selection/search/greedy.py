@@ -25,7 +25,8 @@ def greedy(problem: SubsetProblem) -> Ints:
     A point's gain only falls as picks are added, so an old gain bounds the new one, and only the
     points whose bound beats the best fresh gain are measured again.
     """
-    points, weights, k, fixed, plus, _, workers = problem
+    points, weights, k, fixed = problem[:4]
+    plus, workers = problem.plus, problem.workers
     picks = fixed.tolist() or [overall_medoid(points, weights, workers, plus=plus)]
     exact = covered_by(picks, to_cloud(points, weights), plus=plus)
     sieve = _Sieve(problem, picks) if len(points) >= _MIN_SIEVED_POINTS else None

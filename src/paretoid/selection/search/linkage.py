@@ -49,9 +49,9 @@ def single_clusters(problem: SubsetProblem) -> Ints:
     return cut(spanning_tree(problem.points, problem.workers), problem.k).astype(np.int32)
 
 
-def chained_clusters(problem: SubsetProblem, linkage: str) -> Ints:
+def chained_clusters(problem: SubsetProblem) -> Ints:
     """Label the points by "ward" (linear memory), "weighted" or "complete" linkage. O(n²) time."""
-    count = len(problem.points)
+    count, linkage = len(problem.points), problem.options.method
     cloud = to_cloud(problem.points.copy(), problem.weights)
     alive = np.where(np.arange(len(cloud.weights)) < count, 0, np.inf)
     edges, heights = np.empty((count - 1, 2), np.int64), np.empty(count - 1)

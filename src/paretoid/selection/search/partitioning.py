@@ -12,10 +12,10 @@ from paretoid.geometry.seeds import plus_plus
 from paretoid.selection.search.problem import SubsetProblem, float32_suffices
 
 
-def representatives(problem: SubsetProblem, clusters: Ints, strategy: str) -> Ints:
+def representatives(problem: SubsetProblem, clusters: Ints) -> Ints:
     """Return each cluster's "medoid", or its point nearest to the "centroid"."""
     given = problem.points, problem.weights, clusters, problem.k, problem.workers
-    if strategy == "medoid":
+    if problem.options.representative == "medoid":
         return cluster_medoids(*given)
     return least_in_cluster(off_centre(*given), clusters, problem.k)
 
@@ -33,7 +33,8 @@ def kmeans_clusters(problem: SubsetProblem) -> Ints:
 
 def kmedoids_picks(problem: SubsetProblem, start: Ints | None = None) -> Ints:
     """Assign points and re-pick medoids in turn, from `start` or k-means++ seeds."""
-    points, weights, k, fixed, plus, _, workers = problem
+    points, weights, k, fixed = problem[:4]
+    plus, workers = problem.plus, problem.workers
     cloud = to_cloud(points, weights)
 
     def assign(medoids: Ints) -> Ints:

@@ -1,77 +1,89 @@
-"""Picking from each pool of an archive."""
+"""Picking from each pool of an archive, by the search that the options name."""
 
-from typing import NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.catalogue import METHODS, Method
 from paretoid.geometry.nearest import nearest
-from paretoid.selection import methods
 from paretoid.selection.candidates.archive import Archive, Pool
-from paretoid.selection.methods import NESTED, Plan
-from paretoid.selection.search.problem import Subset, SubsetProblem
+from paretoid.selection.options import Options
+from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
+_COVER = Method("auto", "cover.cover")  # with `max_error` in place of k
 
-class Picked(NamedTuple):
+
+class Assignment(NamedTuple):
+    """The picks of a pool, and which of them stands for each point."""
+
     pool: Pool
     picks: Ints  # among the pool's points
-    labels: Ints  # for each point, the position in `picks` of its representative
-    squared: Floats | None  # each point's distance to that, if it is also its nearest pick
+    labels: Ints  # for each point, a position in `picks`
+    squared: Floats | None = None  # each point's squared distance to that, if it is the nearest
+
+    def nearest(self, workers: Workers, *, plus: bool = False) -> Floats:
+        """Return each point's squared distance to the nearest pick."""
+        if self.squared is not None and not plus:
+            return self.squared
+        return nearest(self.pool.points, self.pool.points[self.picks], workers, plus=plus)[1]
 
 
 def pick(
-    archive: Archive,
-    pool: Pool,
-    k: int | None,
-    plan: Plan,
-    keep_extremes: bool,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> Picked:
+    archive: Archive, pool: Pool, options: Options, rng: np.random.Generator, workers: Workers
+) -> Assignment:
     """Pick k points of a pool, or all of them if there are no more."""
-    points, plus = pool.points, plan.indicator == "igd+"
-    fixed = np.union1d(pool.included, extremes(archive, pool)) if keep_extremes else pool.included
+    k, fixed, clusters = options.k, pool.included, None
+    if options.keep_extremes:
+        fixed = np.union1d(fixed, extremes(archive, pool))
     if k is not None and len(fixed) > k:
         raise ValueError(f"include and keep_extremes fix {len(fixed)} picks, more than k={k}")
-    if k is not None and len(points) <= k:
-        choice = Subset(np.arange(len(points)))
+    if k is not None and len(pool.points) <= k:
+        picks = np.arange(len(pool.points))
     elif len(fixed) == k:
-        choice = Subset(fixed)
+        picks = fixed
     else:
-        problem = SubsetProblem(points, pool.weights, k or len(points), fixed, plus, rng, workers)
-        radius = (plan.max_error or 0) / archive.scale.factor
-        ref = archive.scaled_ref() if plan.indicator == "hypervolume" else points[0]
-        choice = methods.run(plan, problem, ref, radius)
-    if plan.method not in NESTED:
-        choice = _in_row_order(pool, choice)
-    return labelled(pool, choice, plus, workers)
+        picks, clusters = solve(SubsetProblem.of(archive, pool, fixed, options, rng, workers))
+    if not METHODS[options.method].nested:
+        order = pool.rows[picks].argsort()
+        picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]
+    if clusters is None:
+        return to_nearest(pool, picks, workers, plus=options.goal.plus)
+    return Assignment(pool, picks, clusters)
 
 
-def labelled(pool: Pool, choice: Subset, plus: bool, workers: Workers) -> Picked:
-    """Give each point its cluster's pick if the method made clusters, or else its nearest."""
-    if choice.clusters is not None:
-        return Picked(pool, choice.picks, choice.clusters, None)
-    labels, squared = nearest(pool.points, pool.points[choice.picks], workers, plus=plus)
-    labels[choice.picks] = np.arange(len(choice.picks))  # a pick stands for itself, even in a tie
-    return Picked(pool, choice.picks, labels, None if plus else squared)
+def solve(problem: SubsetProblem) -> tuple[Ints, Ints | None]:
+    """Return the picks, and each point's cluster if the method partitions the points."""
+    options = problem.options
+    if module := options.goal.module:
+        return load(f"{module}.{options.method}")(problem), None
+    method = METHODS[options.method] if options.max_error is None else _COVER
+    if not method.presort:
+        return load(method.search)(problem), None
+    problem, order = problem.sorted()
+    found = load(method.search)(problem)
+    if not method.partitions:
+        return order[found], None
+    picks = load("partitioning.representatives")(problem, found)
+    found[order] = found.copy()
+    return order[picks], found
 
 
-def row_labels(picked: list[Picked], count: int) -> Ints:
-    """Return the position of each input row's representative among all the picks, or -1."""
-    if len(picked[0].labels) == count:  # every row is a point of its own
-        return picked[0].labels.astype(np.int64)
-    result, first = np.full(count, -1), 0
-    for pool, picks, labels, _ in picked:
-        result[pool.members] = (labels + first)[pool.owners]
-        first += len(picks)
-    return result
+@cache
+def load(function: str) -> Any:
+    """Import a function of this package by its dotted name."""
+    module, _, name = function.rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), name)
 
 
-def _in_row_order(pool: Pool, choice: Subset) -> Subset:
-    order = pool.rows[choice.picks].argsort()
-    clusters = None if choice.clusters is None else order.argsort()[choice.clusters]
-    return Subset(choice.picks[order], clusters)
+def to_nearest(pool: Pool, picks: Ints, workers: Workers, *, plus: bool = False) -> Assignment:
+    """Assign each point to its nearest pick."""
+    labels, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
+    labels[picks] = np.arange(len(picks))  # a pick stands for itself, even in a tie
+    return Assignment(pool, picks, labels, None if plus else squared)
 
 
 def extremes(archive: Archive, pool: Pool) -> Ints:

@@ -1,4 +1,4 @@
-"""What every selection method is given, and what it returns."""
+"""What every selection method is given."""
 
 from typing import NamedTuple, Self
 
@@ -8,15 +8,12 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.blocks import Cloud, to_cloud
 from paretoid.geometry.columns import shifted
 from paretoid.geometry.spatial_order import spatial_order
+from paretoid.selection.candidates.archive import Archive, Pool
+from paretoid.selection.options import Options
 from paretoid.workers import Workers
 
 # float32 has seven digits; below this share of the coordinates' size, distances keep too few.
 _FLOAT32_RESOLUTION = 1e-4
-
-
-class Subset(NamedTuple):
-    picks: Ints  # k distinct positions among the problem's points
-    clusters: Ints | None = None  # each point's pick, from a method that partitions the points
 
 
 class SubsetProblem(NamedTuple):
@@ -26,18 +23,40 @@ class SubsetProblem(NamedTuple):
     weights: Floats  # how many rows each point stands for
     k: int
     fixed: Ints  # fewer than k points that must be picked
-    plus: bool  # measure as IGD+ does
     rng: np.random.Generator
     workers: Workers
+    options: Options = Options()
+    ref: Floats = np.empty(0)  # the reference point among the points, if the indicator takes one
+    radius: float = 0  # `max_error` among the points
+
+    @classmethod
+    def of(
+        cls,
+        archive: Archive,
+        pool: Pool,
+        fixed: Ints,
+        options: Options,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> Self:
+        """Return the problem that the options pose in a pool."""
+        k, radius = options.k or len(pool.points), (options.max_error or 0) / archive.scale.factor
+        problem = cls(pool.points, pool.weights, k, fixed, rng, workers, options, radius=radius)
+        return problem._replace(ref=archive.scaled_ref()) if options.goal.takes_ref else problem
+
+    @property
+    def plus(self) -> bool:
+        """Whether distances are those of IGD+."""
+        return self.options.goal.plus
 
     def sorted(self) -> tuple[Self, Ints]:
         """Return the problem with its points in spatial order, and their old positions."""
         order = spatial_order(self.points, self.workers)
-        return self.restricted(order, self.weights[order]), order
+        return self.restricted(order), order
 
-    def restricted(self, rows: Ints, weights: Floats) -> Self:
-        """Return the problem on `rows`, which include the fixed ones, with new weights."""
-        fixed = self.fixed
+    def restricted(self, rows: Ints, weights: Floats | None = None) -> Self:
+        """Return the problem on `rows`, which include the fixed ones, with any new weights."""
+        fixed, weights = self.fixed, self.weights[rows] if weights is None else weights
         if len(fixed):
             sorter = np.argsort(rows)
             fixed = sorter[np.searchsorted(rows, fixed, sorter=sorter)]

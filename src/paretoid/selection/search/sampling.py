@@ -9,7 +9,8 @@ from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import seeds
 from paretoid.selection.search.problem import SubsetProblem
 
-_SCOUTED_ROWS = 1024
+_PILOT_ROWS = 1024  # the rough picks come from this many rows, so they cost little
+MIN_REDUCTION = 1.5  # a sample that is not this many times smaller is not worth its noise
 
 
 def importance(problem: SubsetProblem) -> Floats:
@@ -19,11 +20,9 @@ def importance(problem: SubsetProblem) -> Floats:
     is. The rest follows the weights and the plain count, which keeps a sample's points many.
     """
     points, weights = problem.points, problem.weights
-    scouts = problem.rng.integers(len(points), size=_SCOUTED_ROWS)
-    cloud, _ = (
-        problem._replace(fixed=scouts[:0]).restricted(scouts, weights[scouts]).centred(np.float32)
-    )
-    rough = scouts[seeds(cloud, WIDTH, scouts[:0], problem.rng, trials=1, squared=False)]
+    pilot = problem.rng.integers(len(points), size=_PILOT_ROWS)
+    cloud, _ = problem._replace(fixed=pilot[:0]).restricted(pilot).centred(np.float32)
+    rough = pilot[seeds(cloud, WIDTH, pilot[:0], problem.rng, trials=1, squared=False)]
     _, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
     np.sqrt(costs, out=costs)
     costs *= weights
@@ -49,7 +48,7 @@ def sample(problem: SubsetProblem, ends: Floats, size: int, also: Ints) -> tuple
     with far less noise than a random one. The fixed points and `also` are always there, without
     weight unless they were drawn. If `size` is most of the points, the sample is all of them.
     """
-    if len(problem.points) <= 1.5 * size:
+    if len(problem.points) <= MIN_REDUCTION * size:
         return np.arange(len(problem.points)), problem.weights
     step = ends[-1] / size
     drawn = ends[1:-1].searchsorted((np.arange(size) + problem.rng.random(size)) * step)

@@ -1,60 +1,40 @@
 """Simulated annealing over swaps of a pick for another row."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
-from paretoid.selection.search.auto.swaps import State, best_of_all, best_swap, cost, expect, swap
+from paretoid.selection.search.auto.settings import Cooling, settings_of
+from paretoid.selection.search.auto.swaps import (
+    SwapState,
+    best_of_all,
+    best_swap,
+    cost,
+    prefetch,
+    swap,
+)
 from paretoid.selection.search.problem import SubsetProblem
 
-_MAX_COLD_SWEEPS = 20
-_SETTLED = 0.005  # of the cost: a cold sweep that gains no more is the last
-_MAX_LOSS_PER_COST = 3
-_WINDOW = 512
-_ROUNDING = 3e-7
+_WINDOW = 512  # slots searched for the cheapest one, and offers between two such searches
+_ROUNDING = 3e-7  # of a slot's loss: what float32 sums may be off by
 
 
-class Stage(NamedTuple):
-    """One cooling, on neighbourhoods drawn around the picks that it starts from.
-
-    A row's margin is how much farther its second pick is than its first, averaged over its
-    cluster. Costs are in units of a typical cluster's summed margin over the root of its size,
-    which is how much neighbouring rows differ as its pick.
-    """
-
-    contenders: int  # for each pick
-    slack: float  # how many margins the neighbourhoods reach beyond the second pick
-    heat: float  # the first temperature, as a cost; it falls evenly to 0
-    sweeps: int
-    patience: float  # a contender whose best swap costs c rests for c / patience sweeps
-
-
-def anneal(problem: SubsetProblem, state: State, stage: Stage, typical_loss: float) -> Ints:
-    """Cool the state from the stage's heat to 0, and return the rows that it ends on."""
-    near, rng = state.near, problem.rng
+def anneal(problem: SubsetProblem, state: SwapState, cooling: Cooling, typical_loss: float) -> Ints:
+    """Sweep at falling temperatures, then at 0, and return the rows that the state ends on."""
+    near, rng, settings = state.near, problem.rng, settings_of(problem)
     k, count, total = len(state.picks), len(near.rows), cost(state)
-    # Picks that are far apart for what they cost, as at the knees of a front, need no more heat.
-    unit = (
-        min(typical_loss, _MAX_LOSS_PER_COST * total / k) * (k / (len(state.rows) * WIDTH)) ** 0.5
-    )
-    work = (
-        rng.permutation(count),
-        np.zeros(count),
-        np.zeros(count, bool),
-        np.empty(count + 1, np.int64),
-    )
-    backs = np.zeros((k + 2, 2)) if problem.plus else None
-    for left in range(stage.sweeps, -_MAX_COLD_SWEEPS, -1):
-        temperature = stage.heat * unit * left / stage.sweeps if left > 0 else 0.0
-        change = _sweep(
-            state, temperature, stage.patience * unit, rng.standard_exponential(count), *work, backs
-        )
+    unit = min(typical_loss, settings.max_loss * total / k) * (k / (len(state.rows) * WIDTH)) ** 0.5
+    turns, due = rng.permutation(count), np.empty(count + 1, np.int64)
+    work = turns, np.zeros(count), np.zeros(count, bool), due
+    scratch = np.zeros((k + 2, 2)) if problem.plus else None
+    for left in range(cooling.sweeps, -settings.max_cold_sweeps, -1):
+        temperature = cooling.temperature * unit * left / cooling.sweeps if left > 0 else 0.0
+        noise = rng.standard_exponential(count)
+        change = _sweep(state, temperature, cooling.patience * unit, noise, *work, scratch)
         total += change
-        if left < 0 and -change <= _SETTLED * total:
+        if left < 0 and -change <= settings.settled * total:
             break
     result: Ints = near.rows[state.picks]
     return result
@@ -67,17 +47,17 @@ def typical(losses: Floats) -> float:
 
 @kernel
 def _sweep(
-    state: State,
+    state: SwapState,
     temperature: float,
     patience: float,
-    luck: Floats,
+    noise: Floats,
     turns: Ints,
     rests: Floats,
     taken: NDArray[np.bool_],
     due: Ints,
-    backs: Floats | None,
+    scratch: Floats | None,
 ) -> float:
-    """Offer each rested contender its best swap, and return the change in cost."""
+    """Try the best swap of each swap candidate that is not resting; return the change in cost."""
     for slot in range(len(state.picks)):
         taken[state.picks[slot]] = True
     count = 0
@@ -89,21 +69,21 @@ def _sweep(
     total, cheapest, is_stale = 0.0, 0, True
     for at in range(count):
         turn = due[at]
-        contender, rests[turn] = turns[turn], 0
+        candidate, rests[turn] = turns[turn], 0
         if at + 1 < count:
-            expect(state, turns[due[at + 1]])
-        if taken[contender]:
+            prefetch(state, turns[due[at + 1]])
+        if taken[candidate]:
             continue
         if is_stale or at % _WINDOW == 0:
-            cheapest, is_stale = _cheapest(state.losses, luck[at]), False
-        if backs is None:
-            slot, change = best_swap(state, contender, cheapest)
+            cheapest, is_stale = _cheapest(state.losses, noise[at]), False
+        if scratch is None:
+            slot, change = best_swap(state, candidate, cheapest)
         else:
-            slot, change = best_of_all(state, contender, cheapest, backs)
-        # Metropolis, where luck is −log(uniform). Rounding alone must not look like a gain.
-        if change + _ROUNDING * state.losses[slot] < temperature * luck[at]:
-            taken[state.picks[slot]], taken[contender] = False, True
-            swap(state, slot, contender)
+            slot, change = best_of_all(state, candidate, cheapest, scratch)
+        # Metropolis, where noise is −log(uniform). Rounding alone must not look like a gain.
+        if change + _ROUNDING * state.losses[slot] < temperature * noise[at]:
+            taken[state.picks[slot]], taken[candidate] = False, True
+            swap(state, slot, candidate)
             total, is_stale = total + change, True
         else:
             rests[turn] = change
@@ -111,10 +91,10 @@ def _sweep(
 
 
 @helper
-def _cheapest(losses: Floats, luck: float) -> int:
+def _cheapest(losses: Floats, noise: float) -> int:
     """Return the slot with the least loss; if there are very many, among a random run of them."""
     last = len(losses) - _WINDOW
-    start = int(luck * 2**30) % len(losses) // _WINDOW * _WINDOW
+    start = int(noise * 2**30) % len(losses) // _WINDOW * _WINDOW
     start = 0 if last < 0 else last if last < start else start
     window, found, least = losses[start : start + _WINDOW], 0, np.inf
     for slot in range(len(window)):

@@ -1,4 +1,4 @@
-"""For each row that may be picked, its distances to the few blocks that it could serve.
+"""For each swap candidate, a row that may be picked: its distances to the blocks it could serve.
 
 A swap matters only to rows that are nearer to the incoming pick than to their second-nearest one:
 about 2n/k of them. Storing just those distances keeps memory linear.
@@ -18,26 +18,26 @@ from paretoid.geometry.lanes import WIDTH, aligned
 from paretoid.workers import Workers
 
 MAX_ENTRIES = 1_500_000  # about 100 MB
-_PROBES = 64
+_PROBES = 64  # rows that show how many entries a row takes
 _AT_ONCE = 4
 _BLOCK_VISITS_PER_TASK = 250_000
 
 
 class Neighbourhoods(NamedTuple):
-    """Entries `starts[c]` to `starts[c + 1]` belong to contender c; each is one block."""
+    """Entries `starts[c]` to `starts[c + 1]` belong to candidate c; each is one block."""
 
-    rows: Ints  # the contenders, ascending
+    rows: Ints  # the candidates, ascending
     starts: Ints
     blocks: NDArray[np.uint32]
     distances: NDArray[np.float32]  # WIDTH for each entry, each times its row's weight
 
 
 def neighbourhoods(
-    cloud: Cloud, radii: Floats, picks: Ints, contenders: Ints, plus: bool, workers: Workers
+    cloud: Cloud, radii: Floats, picks: Ints, candidates: Ints, plus: bool, workers: Workers
 ) -> Neighbourhoods:
-    """List, for the picks and the contenders, the blocks with a row within that row's radius.
+    """List, for the picks and the candidates, the blocks with a row within that row's radius.
 
-    Contenders come in order of preference. The last are left out if there is no room for them.
+    Candidates come in order of preference. The last are left out if there is no room for them.
     """
     squared = pad(radii * radii, radii.dtype)
     reach = pad(squared.reshape(-1, WIDTH).max(axis=1), squared.dtype)
@@ -51,27 +51,19 @@ def neighbourhoods(
         _find(cloud, plus, squared, reach, whole, sizes, batch, found)
         return sizes[: len(rows)], found[: sizes[: len(rows)].sum()].copy()
 
-    if len(contenders) * len(cloud.blocks) > MAX_ENTRIES:
-        typical = find(contenders[:_PROBES])[0].mean()
-        contenders = contenders[: int(MAX_ENTRIES / max(typical, 1))]
+    if len(candidates) * len(cloud.blocks) > MAX_ENTRIES:
+        typical = find(candidates[:_PROBES])[0].mean()
+        candidates = candidates[: int(MAX_ENTRIES / max(typical, 1))]
     chosen = np.zeros(len(cloud.points), bool)
-    chosen[contenders] = chosen[picks] = True
+    chosen[candidates] = chosen[picks] = True
     rows = chosen.nonzero()[0]
 
     parts = workers.run(lambda start, stop: find(rows[start:stop]), total=len(rows), chunk=chunk)
     starts = np.concatenate([[0], *(sizes for sizes, _ in parts)]).cumsum()
     blocks = np.concatenate([found for _, found in parts])
     result = Neighbourhoods(rows, starts, blocks, aligned((len(blocks) * WIDTH,), np.float32))
-    workers.run(
-        _measure,
-        cloud.points,
-        cloud.blocks,
-        cloud.weights,
-        plus,
-        *result,
-        total=len(rows),
-        chunk=4 * chunk,
-    )
+    given = cloud.points, cloud.blocks, cloud.weights, plus, *result
+    workers.run(_measure, *given, total=len(rows), chunk=4 * chunk)
     return result
 
 
@@ -97,6 +89,7 @@ def _find(
     batch: NDArray[np.uint32],
     found: NDArray[np.uint32],
 ) -> None:
+    """List in `found` the blocks of each row in turn, and count them in `sizes`."""
     # Neighbouring rows reach much the same blocks, so four of them share each load.
     total = 0
     for start in range(0, len(rows), _AT_ONCE):
@@ -147,8 +140,8 @@ def _measure(
     start: int,
     stop: int,
 ) -> None:
-    for contender in range(start, stop):
-        for entry in range(starts[contender], starts[contender + 1]):
-            squared = squared_distances(points, rows[contender], blocks, listed[entry], plus)
+    for candidate in range(start, stop):
+        for entry in range(starts[candidate], starts[candidate + 1]):
+            squared = squared_distances(points, rows[candidate], blocks, listed[entry], plus)
             weight = lanes.load(weights, listed[entry] * WIDTH)
             lanes.store(distances, entry * WIDTH, weight * lanes.sqrt(squared))

@@ -1,7 +1,5 @@
 """Fitting picks that were made on a small sample to all the points."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
@@ -10,76 +8,63 @@ from paretoid.geometry.jit import kernel
 from paretoid.geometry.medoids import cluster_medoids
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
-from paretoid.selection.search.auto.annealing import Stage
-from paretoid.selection.search.auto.stages import improved
+from paretoid.selection.search.auto.coolings import improved
+from paretoid.selection.search.auto.settings import settings_of
 from paretoid.selection.search.partitioning import kmedoids_picks
 from paretoid.selection.search.problem import SubsetProblem
 
-_TOKEN_WEIGHT = 1e-6
-_MIN_TRIALS, _CELL_VISITS = 24, 200_000_000
+_TOKEN_WEIGHT = 1e-6  # a row without weight would have no nearest pick
 
 
-class Refining(NamedTuple):
-    rows: int  # for each pick, in the larger sample
-    rounds: int  # of k-medians
-    options: int  # how many of the points nearest to each centre may become its pick
-    polish: Stage | None  # swaps among those options
-
-
-def refined(
-    problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, plan: Refining, dtype: type
-) -> Ints:
+def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dtype: type) -> Ints:
     """Move the picks with the help of a weighted sample, whose ascending `rows` hold them."""
     points, workers, fixed, k = problem.points, problem.workers, problem.fixed, problem.k
+    plan = settings_of(problem)
     sample, start = problem.restricted(rows, weights), rows.searchsorted(picks)
     if problem.plus:  # a free centre would run off to the ideal point
         picks = _repicked(problem, rows[kmedoids_picks(sample, start)])
         centres = points[picks]
     else:
         cloud, origin = sample.centred(dtype)
-        centres = origin + kmedians(cloud, cloud.points[start], len(fixed), plan.rounds, workers)
+        centres = kmedians(cloud, cloud.points[start], len(fixed), plan.median_rounds, workers)
+        centres = origin + centres
 
     labels, squared = nearest(points, centres, workers)
-    options = picks[:, None].repeat(plan.options, axis=1)
-    _keep_closest(labels, squared, options, np.full(options.shape, np.inf))
+    closest = picks[:, None].repeat(plan.nearest_rows, axis=1)
+    _keep_closest(labels, squared, closest, np.full(closest.shape, np.inf))
     if not problem.plus:  # a last step, on all the points, rids the centres of the sample's noise
         centres = towards_medians(points, problem.weights, labels, squared, centres, workers)
-    best = np.square(points[options] - centres[:, None]).sum(axis=2).argmin(axis=1)
-    picks = np.concatenate([fixed, options[np.arange(k), best][len(fixed) :]])
+    best = np.square(points[closest] - centres[:, None]).sum(axis=2).argmin(axis=1)
+    picks = np.concatenate([fixed, closest[np.arange(k), best][len(fixed) :]])
     picks = filled(picks[np.sort(np.unique(picks, return_index=True)[1])], k, len(points))
     if plan.polish is None:
         return picks
 
-    # The options join the sample. Without a token weight they would have no nearest pick.
+    # The closest rows join the sample, as the swap candidates.
     joined = np.zeros(len(points))
-    joined[options] = joined[picks] = _TOKEN_WEIGHT
+    joined[closest] = joined[picks] = _TOKEN_WEIGHT
     joined[rows] = weights + _TOKEN_WEIGHT
     rows = np.flatnonzero(joined > 0)
     part = problem.restricted(rows, joined[rows])
-    start, contenders = rows.searchsorted(picks), rows.searchsorted(options.ravel())
-    result: Ints = rows[improved(part, part.centred(dtype)[0], start, [plan.polish], contenders)[0]]
+    start, candidates = rows.searchsorted(picks), rows.searchsorted(closest.ravel())
+    result: Ints = rows[improved(part, part.centred(dtype)[0], start, [plan.polish], candidates)[0]]
     return result
 
 
-def affordable_trials(cells: int) -> int:
-    """Return how many rows a search for a medoid may measure. The most promising come first."""
-    return max(_MIN_TRIALS, _CELL_VISITS // cells)
+def affordable_trials(problem: SubsetProblem) -> int:
+    """Return how many rows a search for a medoid may measure."""
+    settings = settings_of(problem)
+    return max(settings.min_medoid_trials, settings.medoid_cells // problem.points.size)
 
 
 def _repicked(problem: SubsetProblem, picks: Ints) -> Ints:
     """Return the medoids of the picks' clusters: a knee may be a row that no sample holds."""
-    points, weights, k, fixed, plus, _, workers = problem
-    labels, _squared = nearest(points, points[picks], workers, plus=plus)
+    points, weights, k, fixed = problem[:4]
+    plus, workers, trials = problem.plus, problem.workers, affordable_trials(problem)
+    labels, _ = nearest(points, points[picks], workers, plus=plus)
     labels[picks] = np.arange(k)
     medoids = cluster_medoids(
-        points,
-        weights,
-        labels,
-        k,
-        workers,
-        plus=plus,
-        current=picks,
-        trials=affordable_trials(points.size),
+        points, weights, labels, k, workers, plus=plus, current=picks, trials=trials
     )
     return np.concatenate([fixed, medoids[len(fixed) :]])
 

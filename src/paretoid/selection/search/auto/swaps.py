@@ -11,12 +11,12 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes, aligned
 from paretoid.selection.search.auto.neighbourhoods import Neighbourhoods
 
-# The lines of `State.rows` and `State.servers`.
+# The lines of `SwapState.rows` and `SwapState.servers`.
 FIRST, SECOND, CAP = range(3)
 NEAREST, NEXT = range(2)
 
 
-class State(NamedTuple):
+class SwapState(NamedTuple):
     """Picks sit in k slots. Slot k serves each row at its cap, which stands for all farther picks.
 
     A block's visitors are the slots whose pick lists that block, so only they can serve its rows.
@@ -24,7 +24,7 @@ class State(NamedTuple):
     """
 
     near: Neighbourhoods
-    picks: Ints  # the contender in each slot
+    picks: Ints  # the candidate in each slot
     losses: Floats  # by slot, Σ (second − first) over its rows; infinite if it is fixed
     rows: NDArray[np.float32]  # (blocks, 3, WIDTH)
     servers: NDArray[np.int32]  # (blocks, 2, WIDTH) slots
@@ -34,12 +34,12 @@ class State(NamedTuple):
     marks: NDArray[np.bool_]  # scratch, one for each block
 
 
-def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> State:
+def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> SwapState:
     """Return the state of `picks`, which are rows. The first `fixed` of them may not leave."""
     blocks = len(caps) // WIDTH
     losses = np.zeros(len(picks) + 1)
     losses[:fixed] = losses[-1] = np.inf
-    state = State(
+    state = SwapState(
         near,
         near.rows.searchsorted(picks),
         losses,
@@ -54,13 +54,13 @@ def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> State:
     return state
 
 
-def cost(state: State) -> float:
+def cost(state: SwapState) -> float:
     """Return the total weighted distance, with each row's at most its cap."""
     return float(state.rows[:, FIRST].sum(dtype=np.float64))
 
 
 @kernel
-def _fill(state: State, caps: Floats) -> None:
+def _fill(state: SwapState, caps: Floats) -> None:
     spans, k, room = state.spans, len(state.picks), 0
     for entry in range(len(state.near.blocks)):
         spans[state.near.blocks[entry], 1] += 1
@@ -79,28 +79,28 @@ def _fill(state: State, caps: Floats) -> None:
 
 
 @helper
-def best_swap(state: State, contender: int, cheapest: int) -> tuple[int, float]:
-    """Return the slot that a contender had best take, and the change in total cost.
+def best_swap(state: SwapState, candidate: int, cheapest: int) -> tuple[int, float]:
+    """Return the slot that a candidate should take, and the change in total cost.
 
-    Three slots are tried: the two that serve the contender's own row, and the `cheapest` to lose.
+    Three slots are tried: the two that serve the candidate's own row, and the `cheapest` to lose.
     Taking slot s costs losses[s], less the gain on every row that comes nearer to a pick, less the
     part of that loss which s's own rows win back. For the cheapest slot, which is mostly far away,
     that part is left out.
     """
     near, rows = state.near, state.rows
-    own, lane = near.rows[contender] // WIDTH, near.rows[contender] % WIDTH
+    own, lane = near.rows[candidate] // WIDTH, near.rows[candidate] % WIDTH
     a, b = state.servers[own, NEAREST, lane], state.servers[own, NEXT, lane]
-    gains = back_a = back_b = lanes.splat(0, rows)
-    for entry in range(near.starts[contender], near.starts[contender + 1]):
+    gains = regained_a = regained_b = lanes.splat(0, rows)
+    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
         block = near.blocks[np.uint64(entry)]
-        gain, back = _gains(state, entry, block)
+        gain, regained = _gains(state, entry, block)
         server = lanes.load(state.servers, (block, NEAREST, 0))
         gains += gain
-        back_a += lanes.where_equal(server, a, back, 0)
-        back_b += lanes.where_equal(server, b, back, 0)
+        regained_a += lanes.where_equal(server, a, regained, 0)
+        regained_b += lanes.where_equal(server, b, regained, 0)
     slot, change = cheapest, state.losses[cheapest]
-    change_a = state.losses[a] - lanes.total(back_a)
-    change_b = state.losses[b] - lanes.total(back_b)
+    change_a = state.losses[a] - lanes.total(regained_a)
+    change_b = state.losses[b] - lanes.total(regained_b)
     if change_b < change:
         slot, change = b, change_b
     if change_a < change:
@@ -109,34 +109,36 @@ def best_swap(state: State, contender: int, cheapest: int) -> tuple[int, float]:
 
 
 @helper
-def best_of_all(state: State, contender: int, cheapest: int, backs: Floats) -> tuple[int, float]:
+def best_of_all(
+    state: SwapState, candidate: int, cheapest: int, scratch: Floats
+) -> tuple[int, float]:
     """Like `best_swap`, but try every slot whose rows could win anything back.
 
-    That takes longer, but under IGD+ the picks that serve a row need not be near it. `backs` is
-    scratch: for each slot the last offer that touched it and its loss then, and a count of offers.
+    That takes longer, but under IGD+ the picks that serve a row need not be near it. `scratch`
+    holds for each slot the last offer that touched it and its loss then, and a count of offers.
     """
     near, rows = state.near, state.rows
-    offer = backs[-1, 0] = backs[-1, 0] + 1
+    offer = scratch[-1, 0] = scratch[-1, 0] + 1
     gains, best, change = lanes.splat(0, rows), cheapest, state.losses[cheapest]
-    for entry in range(near.starts[contender], near.starts[contender + 1]):
+    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
         block = near.blocks[np.uint64(entry)]
-        gain, back = _gains(state, entry, block)
+        gain, regained = _gains(state, entry, block)
         gains += gain
-        server, left = lanes.load(state.servers, (block, NEAREST, 0)), lanes.less(0, back)
+        server, left = lanes.load(state.servers, (block, NEAREST, 0)), lanes.less(0, regained)
         while left:
             slot = lanes.lane(server, lanes.lowest_bit(left))
             left &= ~lanes.equal(server, slot)
-            if backs[slot, 0] != offer:
-                backs[slot, 0], backs[slot, 1] = offer, state.losses[slot]
-            backs[slot, 1] -= lanes.total(lanes.where_equal(server, slot, back, 0))
-            if backs[slot, 1] < change:
-                best, change = slot, backs[slot, 1]
+            if scratch[slot, 0] != offer:
+                scratch[slot, 0], scratch[slot, 1] = offer, state.losses[slot]
+            scratch[slot, 1] -= lanes.total(lanes.where_equal(server, slot, regained, 0))
+            if scratch[slot, 1] < change:
+                best, change = slot, scratch[slot, 1]
     return best, change - lanes.total(gains)
 
 
 @helper
-def _gains(state: State, entry: int, block: int) -> tuple[Lanes, Lanes]:
-    """Return what a block's rows gain by a contender, and what more if their own pick leaves."""
+def _gains(state: SwapState, entry: int, block: int) -> tuple[Lanes, Lanes]:
+    """Return what a block's rows gain by a candidate, and what more if their own pick leaves."""
     distance = lanes.load(state.near.distances, entry * WIDTH)
     farther = lanes.maximum(lanes.load(state.rows, (block, FIRST, 0)), distance)
     second = lanes.maximum(lanes.load(state.rows, (block, SECOND, 0)), farther)
@@ -144,21 +146,21 @@ def _gains(state: State, entry: int, block: int) -> tuple[Lanes, Lanes]:
 
 
 @helper
-def expect(state: State, contender: int) -> None:
-    """Fetch what `best_swap` will read for a contender, which would otherwise wait on memory."""
+def prefetch(state: SwapState, candidate: int) -> None:
+    """Fetch what `best_swap` will read for a candidate, which would otherwise wait on memory."""
     near = state.near
-    lanes.prefetch(near.blocks, near.starts[contender])
-    for entry in range(near.starts[contender], near.starts[contender + 1]):
+    lanes.prefetch(near.blocks, near.starts[candidate])
+    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
         lanes.prefetch(near.distances, entry * WIDTH)
 
 
 @helper
-def swap(state: State, slot: int, contender: int) -> None:
-    """Put a contender in a slot."""
+def swap(state: SwapState, slot: int, candidate: int) -> None:
+    """Put a candidate in a slot."""
     near, spans, visitors = state.near, state.spans, state.visitors
     first = near.starts[state.picks[slot]]
     old = near.blocks[first : near.starts[state.picks[slot] + 1]]
-    new = near.blocks[near.starts[contender] : near.starts[contender + 1]]
+    new = near.blocks[near.starts[candidate] : near.starts[candidate + 1]]
     for entry in range(len(old)):
         block = old[entry]
         at, last = state.seats[first + entry], spans[block, 1] - 1
@@ -168,7 +170,7 @@ def swap(state: State, slot: int, contender: int) -> None:
         as_nearest = lanes.equal(lanes.load(state.servers, (block, NEAREST, 0)), slot)
         as_next = lanes.equal(lanes.load(state.servers, (block, NEXT, 0)), slot)
         state.marks[block] = as_nearest | as_next
-    state.picks[slot] = contender
+    state.picks[slot] = candidate
     _enter(state, slot)
     # Blocks that lost a server start afresh, once; the others only weigh the newcomer.
     for entry in range(len(new) + len(old)):
@@ -179,9 +181,9 @@ def swap(state: State, slot: int, contender: int) -> None:
 
 
 @helper
-def _enter(state: State, slot: int) -> None:
-    near, contender = state.near, state.picks[slot]
-    for entry in range(near.starts[contender], near.starts[contender + 1]):
+def _enter(state: SwapState, slot: int) -> None:
+    near, candidate = state.near, state.picks[slot]
+    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
         block = near.blocks[np.uint64(entry)]
         at = np.uint64(state.spans[block, 1])
         state.visitors[at, 0], state.visitors[at, 1] = slot, entry
@@ -190,7 +192,7 @@ def _enter(state: State, slot: int) -> None:
 
 
 @helper
-def _serve(state: State, block: int, newcomer_only: bool) -> None:
+def _serve(state: SwapState, block: int, newcomer_only: bool) -> None:
     """Find the two nearest visitors of a block's rows, and bring the losses up to date."""
     rows, servers = state.rows, state.servers
     first, second = lanes.load(rows, (block, FIRST, 0)), lanes.load(rows, (block, SECOND, 0))

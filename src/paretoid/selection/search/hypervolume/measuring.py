@@ -3,7 +3,8 @@
 import moocore
 import numpy as np
 
-from paretoid.arrays import Floats
+from paretoid.arrays import Floats, Ints
+from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.search.hypervolume.rays import estimate
 
 _MAX_EXACT_OBJECTIVES = 5
@@ -14,7 +15,14 @@ def is_exact(n_objectives: int) -> bool:
     return n_objectives <= _MAX_EXACT_OBJECTIVES
 
 
-def measure(points: Floats, ref: Floats) -> float:
+def measure(archive: Archive, picks: list[Ints]) -> float:
+    """Return the hypervolume of the picks of all pools together, in the input's units."""
+    rows = np.concatenate([pool.rows[at] for pool, at in zip(archive.pools, picks, strict=True)])
+    signs = archive.objectives.signs
+    return volume(archive.values[rows] * signs, archive.reference() * signs)
+
+
+def volume(points: Floats, ref: Floats) -> float:
     """Return the volume that minimised `points` dominate up to `ref`, the same on every call."""
     points = points[(points < ref).all(axis=1)]
     if not len(points):

@@ -1,15 +1,12 @@
 """What of a result is drawn, and where: shared by the pictures and the web reports."""
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from paretoid.selection import Selection
+from paretoid.views import FrontView, SelectionView
 
 MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing apart
 
@@ -39,8 +36,7 @@ class Axis(NamedTuple):
 
     @property
     def hint(self) -> str:
-        direction = "higher is better →" if self.maximise else "← lower is better"
-        return direction + (", tail compressed" if self.bend else "")
+        return direction(self.maximise) + (", tail compressed" if self.bend else "")
 
     def forward(self, values: Any) -> Any:
         """Compress twice, so that even a tail of many orders leaves the rest its room."""
@@ -70,6 +66,10 @@ class Axis(NamedTuple):
         return values, [_spell(value) for value in values]
 
 
+def direction(maximise: bool) -> str:
+    return "higher is better →" if maximise else "← lower is better"
+
+
 def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
     """Return about `most` of `rows` at random, in order. Every label keeps a few of its rows."""
     if len(rows) <= most:
@@ -82,45 +82,29 @@ def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
     return rows[np.random.default_rng(0).random(len(rows)) < chance]
 
 
-def objective_axes(picks: "Selection") -> list[Axis]:
+def objective_axes(view: SelectionView) -> list[Axis]:
     """Return an axis for each objective, spanning the candidates."""
-    candidates = picks.labels >= 0
-    candidates[picks.indices] = True
+    candidates = view.labels >= 0
     return [
-        Axis.over(name, picks.values[candidates, j], maximise=bool(picks.maximise[j]))
-        for j, name in enumerate(picks.objectives)
+        Axis.over(name, view.values[candidates, j], maximise=view.maximise[j])
+        for j, name in enumerate(view.objectives)
     ]
 
 
-def pick_tints(picks: "Selection") -> tuple[Ints, list[str]]:
+def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
     """Return each pick's place in the palette, and the groups' names if the colours show groups."""
-    if picks.groups is None:
-        k = len(picks.indices)
-        return np.arange(k) * (k <= MOST_NUMBERED), []
-    names = list(dict.fromkeys(map(str, picks.groups)))
-    return np.array([names.index(str(group)) for group in picks.groups]), names
+    if view.groups is None:
+        return np.arange(len(view.picks)) * (len(view.picks) <= MOST_NUMBERED), []
+    names = list(dict.fromkeys(map(str, view.groups)))
+    return np.array([names.index(str(group)) for group in view.groups]), names
 
 
-def selection_title(picks: "Selection") -> str:
-    return f"{_counted(len(picks), 'pick')} from {_counted(picks.counts.sum(), 'candidate')}"
+def selection_title(view: SelectionView) -> str:
+    return f"{counted(len(view.picks), 'pick')} from {counted(view.counts.sum(), 'candidate')}"
 
 
-def clustering_title(model: Any) -> str:
-    return f"{_counted(model.n_clusters_, 'cluster')} in {_counted(len(model.labels_), 'row')}"
-
-
-def require_fitted(model: Any) -> None:
-    if not hasattr(model, "labels_"):
-        raise ValueError(f"this {type(model).__name__} is not fitted yet: call fit first")
-
-
-def features(X: ArrayLike, rows: int) -> tuple[Floats, list[str]]:
-    """Return the rows that a clustering was fitted on, and their columns' names."""
-    points = np.asarray(X, dtype=float)
-    if points.ndim != 2 or len(points) != rows:
-        raise ValueError(f"X must be the {rows} rows that were clustered, got shape {points.shape}")
-    names = getattr(X, "columns", range(points.shape[1]))
-    return points, [name if isinstance(name, str) else f"feature {name}" for name in names]
+def clustering_title(view: FrontView) -> str:
+    return f"{counted(len(view.exemplars), 'cluster')} in {counted(len(view.labels), 'row')}"
 
 
 def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:
@@ -155,7 +139,7 @@ def certainty(memberships: Floats) -> Floats:
     return lead
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * int(count != 1)}"
 
 

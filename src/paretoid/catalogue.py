@@ -1,0 +1,77 @@
+"""The indicators and methods of selection, as two tables.
+
+Checks, dispatch, summaries, pictures and help text all read them. This module imports no library,
+so that help is instant, and a search is imported only when it runs.
+"""
+
+from typing import NamedTuple
+
+FIXED = "include or keep_extremes"
+
+
+class Method(NamedTuple):
+    """A way to pick k candidates."""
+
+    name: str
+    search: str  # a function under `selection.search`, from a `SubsetProblem` to the picks
+    honours: tuple[str, ...] = (FIXED,)  # of the options that not every method can
+    partitions: bool = False  # the search returns clusters instead, and each gives one pick
+    nested: bool = False  # the first few picks are a selection too, so their order is kept
+    presort: bool = True  # the search needs its points in spatial order, as all that partition do
+
+
+class Indicator(NamedTuple):
+    """A measure of how good the picks are."""
+
+    name: str
+    label: str  # in sentences and pictures
+    attribute: str  # the property of a `Selection` that gives it
+    purpose: str  # for help text
+    methods: tuple[str, ...]  # those that can optimise it
+    # A module under `selection.search`, with `measure` and a search named after each of `methods`.
+    # A mean distance has none: the methods' own searches minimise it.
+    module: str | None = None
+    plus: bool = False  # distances count only the objectives in which the pick is worse
+    maximise: bool = False
+    takes_ref: bool = False  # it is measured up to a reference point, so on a linear scale
+
+
+def _clustering(name: str, search: str) -> Method:
+    return Method(name, search, ("representative",), partitions=True)
+
+
+METHODS = {
+    method.name: method
+    for method in [
+        Method("auto", "auto.search", (FIXED, "effort", "max_error"), presort=False),
+        _clustering("kmeans", "partitioning.kmeans_clusters"),
+        Method("kmedoids", "partitioning.kmedoids_picks"),
+        Method("greedy", "greedy.greedy", nested=True),
+        Method("greedy-removal", "removal.greedy_removal"),
+        _clustering("ward", "linkage.chained_clusters"),
+        _clustering("weighted", "linkage.chained_clusters"),
+        _clustering("single", "linkage.single_clusters"),
+        _clustering("complete", "linkage.chained_clusters"),
+        Method("farthest", "greedy.farthest", nested=True),
+    ]
+}
+
+INDICATORS = {
+    indicator.name: indicator
+    for indicator in [
+        Indicator("igd", "IGD", "igd", "mirrors the archive", tuple(METHODS)),
+        Indicator(
+            "igd+", "IGD+", "igd_plus", "favours knees", ("auto", "greedy", "kmedoids"), plus=True
+        ),
+        Indicator(
+            "hypervolume",
+            "hypervolume",
+            "hypervolume",
+            "dominates the most",
+            ("auto", "greedy"),
+            module="hypervolume",
+            maximise=True,
+            takes_ref=True,
+        ),
+    ]
+}

@@ -1,0 +1,87 @@
+"""The tuned numbers of the search, for each effort."""
+
+from typing import NamedTuple
+
+from paretoid.selection.search.problem import SubsetProblem
+
+EVERY = 1 << 30
+
+
+class Cooling(NamedTuple):
+    """One run of annealing, on neighbourhoods drawn around the picks that it starts from.
+
+    A row's margin is how much farther its second pick is than its first, averaged over its
+    cluster. Costs are in units of a typical cluster's summed margin over the root of its size,
+    which is how much neighbouring rows differ as its pick.
+    """
+
+    candidates: int = EVERY  # for each pick, how many rows offer swaps
+    slack: float = 0  # how many margins the neighbourhoods reach beyond the second pick
+    temperature: float = 0  # at first, as a cost; it falls evenly to 0
+    sweeps: int = 0
+    patience: float = 1  # a swap candidate whose best swap costs c rests for c / patience sweeps
+
+
+class AutoSettings(NamedTuple):
+    """The defaults are the normal effort."""
+
+    coolings: tuple[Cooling, ...] = (Cooling(EVERY, 0.05, 0.22, 5, 0.5),)
+    descent: Cooling = Cooling(candidates=8)  # a rough one from the seeds, to compare starts by
+    starts: int = 24  # divided by k: few picks have few but deep local optima, and cost little
+    plus_trials: int = 8  # draws for each seed under IGD+, where a costly row is seldom a good pick
+    min_candidates: int = 128  # however few the picks, since so many cost next to nothing
+    cap: float = 0.5  # in margins beyond its neighbourhood: what a row with no pick in reach costs
+    large_fall: float = 0.85  # a cost below this share of the old one calls for a new cooling
+    max_loss: float = 3  # times a pick's mean cost: picks at knees are dear to lose, but not hot
+    settled: float = 0.005  # of the cost: a sweep at temperature 0 that gains no more is the last
+    max_cold_sweeps: int = 20
+
+    # Few points are annealed on their whole distance matrix, which is quicker than listing it.
+    matrix_points: int = 256
+    matrix_rows: int = 16  # sweeps grow with the rows for each pick, up to this many
+    matrix_temperature: float = 0.08  # times the root of that: crowded picks have little choice
+    matrix_patience: float = 0.5
+    matrix_sweeps: int = 1  # for each of those rows but one
+
+    # Many points are annealed on a sample, and the picks are then refined on a larger one.
+    sample_rows: int = 100  # for each pick
+    larger_rows: int = 1500
+    min_picks: int = 16  # fewer picks are cheap, so they get the samples of this many
+    sorting_picks: int = 0  # from this k on, sort the points first, which makes samples even
+    median_rounds: int = 60  # of k-medians
+    nearest_rows: int = 24  # to each median, which may become its pick
+    polish: Cooling | None = Cooling(sweeps=1)  # swaps among those rows
+
+    # An exact medoid can take quadratic time, so only the most promising rows are measured.
+    medoid_cells: int = 200_000_000
+    min_medoid_trials: int = 24
+
+
+SETTINGS = {
+    "fast": AutoSettings(
+        coolings=(Cooling(24, 0, 0.1, 4, 0.4),),
+        starts=8,
+        sample_rows=40,
+        larger_rows=300,
+        sorting_picks=300,
+        median_rounds=12,
+        nearest_rows=16,
+        polish=None,
+    ),
+    "normal": AutoSettings(),
+    "best": AutoSettings(
+        coolings=(Cooling(EVERY, 0.3, 0.3, 60, 0.3), Cooling(EVERY, 0.3, 0.15, 60, 0.2)),
+        starts=200,
+        matrix_sweeps=10,
+        sample_rows=200,
+        larger_rows=5000,
+        median_rounds=150,
+        nearest_rows=48,
+        polish=Cooling(EVERY, 0.2, 0.02, 20, 0.2),
+    ),
+}
+
+
+def settings_of(problem: SubsetProblem) -> AutoSettings:
+    """Return the settings for the effort that was asked for."""
+    return SETTINGS[problem.options.effort]
