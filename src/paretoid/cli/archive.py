@@ -64,7 +64,7 @@ def naming_cells(table: Table) -> Iterator[None]:
     try:
         yield
     except CellError as error:
-        if "True or False" in error.problem:
+        if error.expected is bool:
             raise ValueError(f"{table.place(error.row, error.column)} {error.problem}") from None
         raise ValueError(table.complaint(error.row, error.column)) from None
 

@@ -3,8 +3,9 @@
 import math
 from typing import Annotated, Any
 
+from paretoid.catalogue import INDICATORS
 from paretoid.cli import options as shared
-from paretoid.cli.options import given, option
+from paretoid.cli.options import given, numbers, option
 
 _RUNS = "Comparison"
 
@@ -20,6 +21,8 @@ def compare(
     runs: Annotated[int, option(_RUNS, "How many seeds.", metavar="N")] = 11,
     alpha: Annotated[float, option(_RUNS, "The significance level.", metavar="X")] = 0.05,
     data: shared.Data,
+    indicator: shared.IndicatorName = "igd",
+    ref: shared.Ref = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
     progress: shared.Progress = None,
@@ -28,7 +31,7 @@ def compare(
     plot: shared.Plot = None,
     reading: shared.Reading,
 ) -> None:
-    """Run the selection methods on an archive, and give each one's IGD, rank and time.
+    """Run the selection methods on an archive, and give each one's indicator, rank and time.
 
     Example: paretoid compare front.dat -k 100 --plot methods.png
     """
@@ -45,6 +48,7 @@ def compare(
         compile_notice(),
     ):
         frame, keywords = archive(table, data)
+        keywords |= given(indicator=indicator, ref=ref and numbers("--ref", ref))
         summary = select(frame, k, n_jobs=n_jobs, **keywords).summary().splitlines()
         scores = comparison.compare(
             frame,
@@ -60,8 +64,8 @@ def compare(
     introduce(table)
     say(*(line for line in summary if not line.startswith(("Method", "Quality"))))
     say(
-        f"Mean IGD and median seconds of {runs} runs. Wilcoxon rank-sum test against "
-        f"{scores.index[0]} at {alpha:g}: + better, - worse, = no difference shown."
+        f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs. Wilcoxon rank-sum "
+        f"test against {scores.index[0]} at {alpha:g}: + better, - worse, = no difference shown."
     )
     if 2 / math.comb(2 * runs, runs) > alpha:
         say(f"With only {runs} runs the test can show no difference.")
@@ -72,4 +76,4 @@ def compare(
         return plot_comparison(scores)
 
     rows = scores.reset_index().set_axis([""] * len(scores))
-    to.send(rows, lambda: {"k": k, "runs": runs, "alpha": alpha}, draw)
+    to.send(rows, lambda: {"k": k, "indicator": indicator, "runs": runs, "alpha": alpha}, draw)

@@ -47,7 +47,7 @@ def send_from_many(
 
     def figures() -> dict[str, Any]:
         more = {"files": picks.sources, "positions": picks.positions, "exact": picks.exact}
-        return pick_figures(picks, slice(None)) | more
+        return pick_figures(picks, slice(None), searching) | more
 
     to.send(added(rows, (pick_details(picks) if details else {}) | places), figures, picks.plot)
 

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from paretoid.catalogue import INDICATORS
+
 
 def option(panel: str | None, text: str, *names: str, metavar: str | None = None) -> Any:
     """Declare an option with its help text, under a heading of the help."""
@@ -138,6 +140,9 @@ Report = Annotated[
 ]
 
 SEARCH = "Search"
+_PURPOSES = ", ".join(f"{name} ({indicator.purpose})" for name, indicator in INDICATORS.items())
+IndicatorName = Annotated[str, option(SEARCH, f"{_PURPOSES}.", metavar="NAME")]
+Ref = Annotated[str | None, option(SEARCH, "The hypervolume's reference point.", metavar="NUMBERS")]
 RandomState = Annotated[
     int, option(SEARCH, "The same seed gives the same result.", "--random-state", metavar="SEED")
 ]

@@ -9,6 +9,7 @@ from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.screen import say
 from paretoid.cli.source import introduce
 from paretoid.selection import Selection, indicator_curve, select
+from paretoid.selection.options import Options
 from paretoid.tables import Table, as_text
 
 _NOT_FOR_CURVES = "include", "keep_extremes", "method", "effort", "representative"
@@ -55,9 +56,7 @@ def send_picks(
         return selection_page(picks.view()._replace(rows=rows), source=table.source)
 
     def figures() -> dict[str, Any]:
-        result = pick_figures(
-            picks, order, with_volume=keywords["indicator"] == "hypervolume" or "ref" in keywords
-        )
+        result = pick_figures(picks, order, keywords)
         return result if best is None else result | {"compromise": best.indices[0]}
 
     written = added(rows, pick_details(picks)) if details else rows
@@ -91,7 +90,7 @@ def pick_details(picks: Selection) -> dict[str, Any]:
     return columns
 
 
-def pick_figures(picks: Selection, order: Any, *, with_volume: bool = False) -> dict[str, Any]:
+def pick_figures(picks: Selection, order: Any, keywords: dict[str, Any]) -> dict[str, Any]:
     figures = {
         "indices": picks.indices[order],
         "objectives": picks.objectives,
@@ -106,7 +105,9 @@ def pick_figures(picks: Selection, order: Any, *, with_volume: bool = False) -> 
     }
     if picks.groups is not None:
         figures["groups"] = [picks.groups[at] for at in order]
-    if with_volume:
-        figures |= {"hypervolume": picks.hypervolume, "ref": picks.ref}
-        figures["hypervolume_exact"] = picks.hypervolume_exact
+    for indicator in Options(**keywords).reported:
+        name = indicator.attribute
+        figures[name] = getattr(picks, name)
+        if indicator.takes_ref:
+            figures |= {"ref": picks.ref, f"{name}_exact": getattr(picks, f"{name}_exact")}
     return figures

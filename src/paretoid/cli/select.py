@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
+from paretoid.catalogue import METHODS
 from paretoid.cli import options as shared
 from paretoid.cli.options import SEARCH, WRITE, given, numbers, option
 
 _PICKS = "Picks"
-_METHODS = (
-    "auto, kmeans, kmedoids, greedy, greedy-removal, ward, weighted, single, complete, farthest."
-)
 
 
 def select(
@@ -42,13 +40,9 @@ def select(
         bool, option(_PICKS, "Give the indicator for 1 to k picks, to help choose k.", "--curve")
     ] = False,
     data: shared.Data,
-    method: Annotated[str | None, option(SEARCH, _METHODS, metavar="NAME")] = None,
-    indicator: Annotated[
-        str, option(SEARCH, "igd, igd+ (favours knees) or hypervolume.", metavar="NAME")
-    ] = "igd",
-    ref: Annotated[
-        str | None, option(SEARCH, "The hypervolume's reference point.", metavar="NUMBERS")
-    ] = None,
+    method: Annotated[str | None, option(SEARCH, f"{', '.join(METHODS)}.", metavar="NAME")] = None,
+    indicator: shared.IndicatorName = "igd",
+    ref: shared.Ref = None,
     effort: Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")] = None,
     representative: Annotated[
         str | None, option(SEARCH, "medoid or centroid, for clustering methods.", metavar="NAME")
