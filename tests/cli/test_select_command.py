@@ -220,3 +220,17 @@ def test_options_are_honoured_or_refused(run):
     assert "there are none" in run(f"{line} --tolerance 5").mistake
     assert run(f"{line} --where day>=2024-01-03").table["a"].tolist() == ["2", "3"]
     assert run(f"{line} --maximise 0,1 --json").json["maximise"] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("0,1,2\n0.5,1.5,2.5\n1.5,2.5,3.5\n", "give --header 1 or --header none"),
+        ("cost\n1,5\n2,25\n", "give --header none or --separator ';'"),
+        ("a;b\n1.200;3\n15;4\n", "give --decimal . or --decimal ,"),
+    ],
+)
+@pytest.mark.parametrize("line", ["select c.csv -k 2 --objectives all", "cluster c.csv"])
+def test_the_readers_advice_is_spelt_as_options(run, line, text, advice):
+    Path("c.csv").write_text(text)
+    assert advice in run(line).mistake

@@ -146,19 +146,19 @@ def test_unusual_headers(reading, text, names, rows):
     [
         ("", "no rows"),
         ("a,b\n", "no rows"),
-        ("cost\n1,5\n2,25\n", "line 1 may be a title.*--separator"),
-        ("0,1,2\n0.5,1.5,2.5\n1.5,2.5,3.5\n", "line 1.*names or data.*--header"),
-        ("name,2020,2021\nA,5,7\nB,6,9\n", "line 1.*names or data.*--header"),
-        ("oops,2.5\n3,4\n5,6\n", "line 1.*mixes words and numbers.*--header"),
+        ("cost\n1,5\n2,25\n", "line 1 may be a title.*separator=';'"),
+        ("0,1,2\n0.5,1.5,2.5\n1.5,2.5,3.5\n", "line 1.*names or data.*header=1"),
+        ("name,2020,2021\nA,5,7\nB,6,9\n", "line 1.*names or data.*header=1"),
+        ("oops,2.5\n3,4\n5,6\n", "line 1.*mixes words and numbers.*header=1"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 names but the rows have 4 cells"),
         ("unit cost mass\n1 2\n3 4\n", "line 2 has 2 cells where the table has 3"),
         ("a,b\n1,2\n3\n4,5\n", "line 3 has 1 cell where the table has 2"),
         ("a,b\n1,2\n3,4,5\n4,5\n6,7\n", "line 3 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "line 3 opens a quote"),
-        ("name,cost\nA,oops\nB,2\nC,3\n", "names may be in line 1.*or line 2.*--header"),
+        ("name,cost\nA,oops\nB,2\nC,3\n", "names may be in line 1.*or line 2.*header=1"),
         ("a,a\n1,2\n", "two columns are named 'a'"),
-        (CLEAN.encode("cp1252"), "not UTF-8.*--encoding"),
-        (CLEAN.encode("utf-16"), "not UTF-8.*--encoding"),
+        (CLEAN.encode("cp1252"), "not UTF-8.*encoding='cp1252'"),
+        (CLEAN.encode("utf-16"), "not UTF-8.*encoding='cp1252'"),
         (gzip.compress(CLEAN.encode())[:-20], "cannot be unpacked"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         (b"PAR1 cut short", "cannot be read as a Parquet"),
@@ -202,7 +202,7 @@ def test_options_settle_what_is_ambiguous(reading):
     assert reading("1,5\n2,5\n", separator=";").values[0].tolist() == [1.5, 2.5]
     for encoding in "cp1252", "utf-16":
         assert reading(CLEAN.encode(encoding), encoding=encoding).cells.name[0] == "Café A"
-    with pytest.raises(ValueError, match="--sheet does not apply"):
+    with pytest.raises(ValueError, match="sheet does not apply"):
         reading(CLEAN, sheet="data")
 
 
@@ -211,7 +211,7 @@ def test_a_number_with_two_readings_is_never_guessed(reading, cell):
     text = f"a;b\n{cell};3\n15;4\n"
     table = reading(text)
     assert np.isnan(table.values.a[0])
-    assert re.search("line 2, column 'a'.*two ways.*--decimal", table.complaint(0, "a"))
+    assert re.search("line 2, column 'a'.*two ways.*decimal=','", table.complaint(0, "a"))
     assert reading(text, decimal=cell[1]).values.a[0] == 1.2
     assert reading(text, decimal=",."[cell[1] == ","]).values.a[0] == 1200
 
@@ -244,7 +244,7 @@ def test_workbooks(reading):
     assert table.rows().code[0] == "007"
     assert "line 7, column 'cost': '#DIV/0!'" in table.complaint(2, "cost")
     both = workbook(first=rows, second=[[1, 2], [3, 4]])
-    with pytest.raises(ValueError, match="several sheets: give --sheet with one of 'first', 'sec"):
+    with pytest.raises(ValueError, match="several sheets: give sheet with one of 'first', 'sec"):
         reading(both)
     assert reading(both, sheet="Second").values.to_numpy().tolist() == [[1, 2], [3, 4]]
 
@@ -256,7 +256,7 @@ def test_arrays_keep_their_types(reading):
         assert table.cells.to_numpy().tolist() == [[1, 2], [3, 4]]
         assert list(table.cells.dtypes) == [np.uint16] * 2
     both = saved(scipy.io.savemat, {"X": 2 * array, "F": array})
-    with pytest.raises(ValueError, match="--sheet with one of 'X', 'F'"):
+    with pytest.raises(ValueError, match="sheet with one of 'X', 'F'"):
         reading(both)
     assert reading(both, sheet="X").cells[1].tolist() == [4, 8]
 

@@ -1,11 +1,12 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
 import gc
+import shlex
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +16,9 @@ from paretoid.cli.compare import compare
 from paretoid.cli.options import with_groups
 from paretoid.cli.screen import say
 from paretoid.cli.select import select
+
+if TYPE_CHECKING:
+    from paretoid.tables.errors import Option
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for command in select, cluster, compare:
@@ -55,11 +59,20 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ValueError as error:
-        cause = "; ".join([str(error), *getattr(error, "__notes__", [])])
+        from paretoid.tables.errors import ReadError
+
+        message = error.spelt(_as_flag) if isinstance(error, ReadError) else str(error)
+        cause = "; ".join([message, *getattr(error, "__notes__", [])])
     except MemoryError:
         cause = "there is not enough memory for this input"
     say(f"error: {' '.join(cause.split())}")
     return 2
+
+
+def _as_flag(option: "Option") -> str:
+    """Spell an option of the reader as it is typed in a shell."""
+    value = "none" if option == ("header", 0) else option.value
+    return f"--{option.name}" + ("" if value is None else f" {shlex.quote(str(value))}")
 
 
 def _refuse_repeats(group: Any, arguments: Sequence[str]) -> None:

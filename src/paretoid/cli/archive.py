@@ -64,9 +64,9 @@ def naming_cells(table: Table) -> Iterator[None]:
     try:
         yield
     except CellError as error:
-        if error.expected is bool:
-            raise ValueError(f"{table.place(error.row, error.column)} {error.problem}") from None
-        raise ValueError(table.complaint(error.row, error.column)) from None
+        if error.expected is float:
+            raise table.refusal(error.row, error.column) from None
+        raise ValueError(f"{table.place(error.row, error.column)} {error.problem}") from None
 
 
 def _words_or_columns(table: Table, text: str | None, words: dict[str, Any]) -> Any:

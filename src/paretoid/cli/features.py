@@ -9,6 +9,7 @@ import pandas as pd
 from paretoid.arrays import Floats
 from paretoid.cli.source import find
 from paretoid.tables import Table
+from paretoid.tables.errors import ReadError
 from paretoid.tables.numbers import holds_amounts
 
 _ID = re.compile(
@@ -74,5 +75,5 @@ def _finite(table: Table, name: Any) -> Floats:
         column = pd.to_numeric(column.astype("str"), errors="coerce")
     numbers: Floats = column.to_numpy(float, na_value=np.nan)
     if len(faults := np.flatnonzero(~np.isfinite(numbers))):
-        raise ValueError(f"{table.complaint(faults[0], name)}; mend it, or --exclude the column")
+        raise ReadError(*table.refusal(faults[0], name).args, "; mend it, or --exclude the column")
     return numbers

@@ -3,40 +3,30 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from paretoid.tables.errors import ReadError, choose, read_as
 from paretoid.tables.header import Layout, distinct, find_layout
 from paretoid.tables.limits import within_limit
 from paretoid.tables.text import Bytes
-
-
-@contextmanager
-def _damage(kind: str) -> Iterator[None]:
-    """Restate what a library raises on a damaged file, which can be of any class."""
-    try:
-        yield
-    except Exception as error:
-        raise ValueError(f"it cannot be read as a {kind}: {error}") from error
 
 
 def workbook(data: Bytes, sheet: str | None, header: int | None) -> tuple[pd.DataFrame, Layout]:
     """Return the cells below the header of the sheet named, or of the only one with numbers."""
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-    with _damage("workbook"):
+    with read_as("a workbook"):
         if data[:16].startswith(b"PK"):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
             within_limit("bytes", sum(part.file_size for part in parts))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    wanted = shown if sheet is None else [_choose("sheet", sheet, book.sheet_names)]
-    with _damage("workbook"):
+    wanted = shown if sheet is None else [choose("sheet", "sheet", sheet, book.sheet_names)]
+    with read_as("a workbook"):
         grids = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 False, preserve_errors=True
@@ -48,7 +38,9 @@ def workbook(data: Bytes, sheet: str | None, header: int | None) -> tuple[pd.Dat
         for name, grid in grids.items()
         if sum(any(type(cell) in (int, float) for cell in row) for row in grid[:100]) > 1
     ]
-    name = _choose("sheet", None, tables or [name for name in wanted if grids[name]] or wanted)
+    name = choose(
+        "sheet", "sheet", None, tables or [name for name in wanted if grids[name]] or wanted
+    )
 
     def plain(cell: Any) -> Any:
         if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
@@ -68,7 +60,7 @@ def parquet(data: Bytes, groups: list[int] | None = None) -> pd.DataFrame:
     import pyarrow as pa
     import pyarrow.parquet
 
-    with _damage("Parquet file"):
+    with read_as("a Parquet file"):
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         groups = list(range(file.num_row_groups)) if groups is None else groups
         rows = sum(file.metadata.row_group(group).num_rows for group in groups)
@@ -97,7 +89,7 @@ def parquet(data: Bytes, groups: list[int] | None = None) -> pd.DataFrame:
 
 def npy(data: Bytes) -> pd.DataFrame:
     """Return the array, which may have named fields."""
-    with _damage(".npy file"):
+    with read_as("a .npy file"):
         array = np.load(io.BytesIO(data), allow_pickle=False)
     return _frame(array)
 
@@ -107,36 +99,23 @@ def matlab(data: Bytes, variable: str | None) -> pd.DataFrame:
     import scipy.io
 
     if data[:16].startswith(b"MATLAB 7.3"):
-        raise ValueError("it is a version 7.3 .mat file: save it with -v7")
+        raise ReadError("it is a version 7.3 .mat file: save it with -v7")
     file: Any = io.BytesIO(data)
-    with _damage(".mat file"):
+    with read_as("a .mat file"):
         listed = scipy.io.whosmat(file)
     shapes = {
         name: shape for name, shape, kind in listed if re.fullmatch(r"double|single|u?int\d+", kind)
     }
     matrices = [name for name, shape in shapes.items() if min(shape) > 1 and variable is None]
-    name = _choose("numeric variable", variable, matrices or list(shapes))
+    name = choose("sheet", "numeric variable", variable, matrices or list(shapes))
     within_limit("cells", prod(shapes[name]))
-    with _damage(".mat file"):
+    with read_as("a .mat file"):
         matrix = scipy.io.loadmat(file, variable_names=[name])[name]
     return _frame(matrix)
 
 
 def _frame(array: np.ndarray[Any, Any]) -> pd.DataFrame:
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufV":
-        raise ValueError(f"a table of real numbers is needed, got {array.dtype} {array.shape}")
+        raise ReadError(f"a table of real numbers is needed, got {array.dtype} {array.shape}")
     within_limit("columns", prod(array.shape[1:]))
     return pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False), copy=False)
-
-
-def _choose(kind: str, wanted: str | None, names: list[str]) -> str:
-    """Return the sheet or variable that the user named, or the only one."""
-    if wanted in names:
-        return wanted
-    found = [name for name in names if wanted is None or name.casefold() == wanted.casefold()]
-    if len(found) == 1:
-        return found[0]
-    if not names:
-        raise ValueError(f"it has no {kind}")
-    problem = f"it has several {kind}s" if wanted is None else f"it has no {kind} {wanted!r}"
-    raise ValueError(f"{problem}: give --sheet with one of {', '.join(map(repr, names))}")

@@ -7,20 +7,13 @@ from collections.abc import Iterable, Sequence
 from statistics import multimode
 from typing import NamedTuple, TypeAlias
 
+from paretoid.tables.errors import NoRowsError, Option, ReadError, ask
 from paretoid.tables.limits import within_limit
 from paretoid.tables.numbers import NO_VALUE, NUMBER, QUANTITY
 
 Rows: TypeAlias = dict[int, list[str]]  # trimmed cells by line number, without the empty rows
 
-_SETTLE = "give --header with the number of the line that names the columns, or --header none"
-
-
-class NoRowsError(ValueError):
-    """A file holds at most a header, whose `names` are given."""
-
-    def __init__(self, message: str, names: Sequence[object] = ()) -> None:
-        super().__init__(message)
-        self.names = list(names)
+_NO_HEADER = Option("header", 0)
 
 
 class Layout(NamedTuple):
@@ -70,13 +63,16 @@ def find_layout(rows: Rows, header: int | None, *, spaced: bool = False) -> Layo
         header = _find_header(rows, first, numeric, spaced) if numeric else first
     if header:
         if header not in rows:
-            raise ValueError(f"--header {header}: that line is empty, or far from the top")
+            raise ReadError(Option("header", header), ": that line is empty, or far from the top")
         start, names = header, _names(rows[header])
         reach = usual(_reach(cells) for cells in body)
         if len(names) < reach:
-            raise ValueError(
+            raise ReadError(
                 f"line {header} has {len(names)} names but the rows have {reach} cells: "
-                "name every column, or give --separator or --header"
+                "name every column, or give ",
+                Option("separator"),
+                " or ",
+                Option("header"),
             )
         width = len(names)
     else:
@@ -101,20 +97,24 @@ def _find_header(rows: Rows, first: int, numeric: list[int], spaced: bool) -> in
     worded = [line for line in above if not all(map(_is_value, _at(rows[line], numeric) or [""]))]
     if not worded:
         if _may_be_names(rows, first, numeric) and not (spaced and rows[first][0] == "0"):
-            raise ValueError(f"line {first}, {_show(rows[first])}, may be names or data: {_SETTLE}")
+            problem = f"line {first}, {_show(rows[first])}, may be names or data"
+            raise ask(problem, Option("header", first), _NO_HEADER)
         return 0
     merit = {line: (_reach(rows[line]) <= width, len(_words(rows[line]))) for line in worded}
     line = max(worded, key=lambda line: (merit[line], line))
     if any(map(NUMBER.fullmatch, _at(rows[line], numeric))):
-        raise ValueError(f"line {line}, {_show(rows[line])}, mixes words and numbers: {_SETTLE}")
+        problem = f"line {line}, {_show(rows[line])}, mixes words and numbers"
+        raise ask(problem, Option("header", line), _NO_HEADER)
     if merit.get(line - 1) == merit[line]:
         both = f"{line - 1}, {_show(rows[line - 1])}, or line {line}, {_show(rows[line])}"
-        raise ValueError(f"the names may be in line {both}: {_SETTLE}")
+        raise ask(
+            f"the names may be in line {both}", Option("header", line - 1), Option("header", line)
+        )
     leftmost = next(j for j, cell in enumerate(rows[first], 1) if cell)
     if not _reach(rows[line]) <= leftmost < _reach(rows[first]):  # or else it is a title
         return line
     if width == 2 and "".join(rows[first]).isdigit():  # or one name, over decimal commas
-        raise ValueError(f"line {line} may be a title: give --header none, or else --separator ';'")
+        raise ask(f"line {line} may be a title", _NO_HEADER, Option("separator", ";"))
     return 0
 
 
@@ -163,5 +163,7 @@ def distinct(names: list[str]) -> list[str]:
     """Return `names`, unless one is repeated."""
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
-        raise ValueError(f"two columns are named {repeated[0]!r}: rename one, or give --header")
+        raise ReadError(
+            f"two columns are named {repeated[0]!r}: rename one, or give ", Option("header")
+        )
     return names

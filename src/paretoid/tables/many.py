@@ -17,7 +17,7 @@ from paretoid.extras import require
 from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
 from paretoid.tables import binary
-from paretoid.tables.header import NoRowsError
+from paretoid.tables.errors import NoRowsError, Option, ask, naming, read_as
 from paretoid.tables.reading import read
 from paretoid.tables.table import Table
 
@@ -98,9 +98,8 @@ class File(Source):
                     f"{self.name} holds neither rows nor the columns, but {held!r}"
                 ) from None
         if file.table and {file.table.mark, self._mark} == {".", ","}:
-            raise ValueError(
-                f"{self.name} and the first file seem to differ in decimal mark: give --decimal"
-            )
+            problem = f"{self.name} and the first file seem to differ in decimal mark"
+            raise ask(problem, Option("decimal"))
         return file
 
     def read(self) -> pd.DataFrame:
@@ -118,19 +117,15 @@ class File(Source):
 
     def complaint(self, error: CellError) -> str:
         assert self.table is not None
-        row = error.row + self.first_row
-        place = f"row {row}" if self.table.lines is None else f"line {self.table.lines[row]}"
-        return f"{self.name}, {place}, column {error.column!r} {error.problem}"
+        return f"{self.table.place(error.row, error.column, self.first_row)} {error.problem}"
 
     def _load(self) -> Table:
         if self._groups is None or self._options:
-            return read(self._path, **self._options)
+            return replace(read(self._path, **self._options), source=self.name)
         with self._path.open("rb") as file:
             data = mmap(file.fileno(), 0, access=ACCESS_READ)
-        try:
+        with naming(self.name):
             return Table(self.name, binary.parquet(data, self._groups))
-        except ValueError as error:
-            raise ValueError(f"{self.name}: {error}") from error
 
 
 def _pieces(path: str) -> list[tuple[list[int] | None, int]]:
@@ -140,10 +135,8 @@ def _pieces(path: str) -> list[tuple[list[int] | None, int]]:
     with Path(path).open("rb") as file:
         if file.read(4) != b"PAR1" and not path.lower().endswith(".parquet"):
             return [(None, 0)]
-    try:
+    with naming(path), read_as("a Parquet file"):
         layout = pyarrow.parquet.read_metadata(path)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"{path}: it cannot be read as a Parquet file: {error}") from error
     pieces: list[tuple[Any, int]] = []
     row = 0
     for group in range(layout.num_row_groups):

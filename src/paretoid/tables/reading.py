@@ -11,9 +11,8 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
 
-from paretoid.checks import one_of
 from paretoid.tables import binary, text
-from paretoid.tables.header import NoRowsError
+from paretoid.tables.errors import NoRowsError, Option, ReadError, naming
 from paretoid.tables.limits import LIMITS, within_limit
 from paretoid.tables.table import Table
 from paretoid.tables.text import Bytes
@@ -48,18 +47,20 @@ def read(
         ValueError: The file is damaged, too large, or can be read in two ways.
     """
     source = "standard input" if str(path) == "-" else str(path)
-    if separator is not None:
-        separator = text.SEPARATORS[one_of("--separator", separator, text.SEPARATORS)]
+    if separator is not None and separator not in text.SEPARATORS:
+        choices = " ".join(text.SEPARATORS)
+        raise ReadError(Option("separator"), f" must be one of {choices}, got {separator!r}")
     if decimal is not None and decimal not in (".", ","):
-        raise ValueError(f"--decimal must be a point or a comma, got {decimal!r}")
+        raise ReadError(Option("decimal"), f" must be a point or a comma, got {decimal!r}")
+    separator = separator and text.SEPARATORS[separator]
     given = {"sheet": sheet, "header": header, "separator": separator, "encoding": encoding}
 
     def takes(*options: str) -> None:
         for name, value in given.items():
             if value is not None and name not in options:
-                raise ValueError(f"--{name} does not apply to this kind of file")
+                raise ReadError(Option(name), " does not apply to this kind of file")
 
-    try:
+    with naming(source):
         data = _load(path)
         start = data[:8]
         if start.startswith(_WORKBOOKS):
@@ -76,21 +77,19 @@ def read(
             table = Table(source, binary.matlab(data, sheet))
         else:
             takes("header", "separator", "encoding")
-            if encoding is not None:
-                data = data[:].decode(encoding).encode()
-            cells, layout, separator = text.split(data, separator, header)
+            try:
+                if encoding is not None:
+                    data = data[:].decode(encoding).encode()
+                cells, layout, separator = text.split(data, separator, header)
+            except UnicodeError as error:
+                problem = f"it is not {encoding or 'UTF-8'} text: give its encoding, such as "
+                likely = Option("encoding", "cp1252"), " or ", Option("encoding", "utf-16")
+                raise ReadError(problem, *likely) from error
+            except (LookupError, csv.Error) as error:
+                raise ReadError(str(error)) from error
             table = tidy(source, cells, layout, decimal, semicolons=separator == ";")
         if table.cells.empty:
-            raise NoRowsError("it has no rows", list(table.cells) if table.named else [])
-    except NoRowsError as error:
-        raise NoRowsError(f"{source}: {error}", error.names) from None
-    except UnicodeError as error:
-        raise ValueError(
-            f"{source} is not {encoding or 'UTF-8'} text: give its encoding, such as "
-            "--encoding cp1252 or --encoding utf-16"
-        ) from error
-    except (ValueError, LookupError, csv.Error) as error:
-        raise ValueError(f"{source}: {error}") from error
+            raise NoRowsError("it has no rows", names=list(table.cells) if table.named else [])
     return table
 
 
@@ -108,6 +107,6 @@ def _load(path: str | Path) -> Bytes:
             try:
                 data = unpack(io.BytesIO(data)).read(LIMITS["bytes"] + 1)
             except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-                raise ValueError(f"it cannot be unpacked: {error}") from error
+                raise ReadError(f"it cannot be unpacked: {error}") from error
     within_limit("bytes", len(data))
     return data

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from paretoid.arrays import Floats, Ints
 from paretoid.tables import numbers
+from paretoid.tables.errors import Option, ReadError, ask
 from paretoid.workers import Workers
 
 
@@ -98,26 +99,30 @@ class Table:
         """Return a column as text, for names of groups or classes."""
         return _trimmed(self.cells[column].astype("str").fillna(""))
 
-    def place(self, row: int, column: Any) -> str:
-        """Say where a cell is."""
-        line = f"row {row}" if self.lines is None else f"line {self.lines[row]}"
+    def place(self, row: int, column: Any, first_row: int = 0) -> str:
+        """Say where a cell is. `first_row` is where the table starts, if it is part of a file."""
+        line = f"row {first_row + row}" if self.lines is None else f"line {self.lines[row]}"
         return f"{self.source}, {line}, column {column!r}"
 
     def complaint(self, row: int, column: Any) -> str:
         """Say where a cell is, and why it is not a finite number."""
-        cell = self.cells[column].iloc[row]
+        return str(self.refusal(row, column))
+
+    def refusal(self, row: int, column: Any) -> ReadError:
+        """Return the `complaint` as an error."""
+        cell, place = self.cells[column].iloc[row], self.place(row, column)
         text = "NaN" if cell is None or cell is pd.NA else str(cell).strip()
         if not text:
-            problem = "the cell is empty (NaN)"
-        elif re.fullmatch(r"[-+]?(nan|inf|infinity)", text, re.IGNORECASE):
-            problem = f"{text.replace('nan', 'NaN')} is not a finite number"
-        elif re.fullmatch(numbers.AMBIGUOUS, text):
-            problem = f"{text!r} can be read in two ways: give --decimal . or --decimal ,"
-        elif numbers.NUMBER.fullmatch(text) and numbers.OTHER_MARK[self._mark or "."] in text:
-            problem = f"{text!r} is not a number with the decimal mark {self._mark!r} (--decimal)"
-        else:
-            problem = f"{text[:60]!r} is not a number"
-        return f"{self.place(row, column)}: {problem}"
+            return ReadError(f"{place}: the cell is empty (NaN)")
+        if re.fullmatch(r"[-+]?(nan|inf|infinity)", text, re.IGNORECASE):
+            return ReadError(f"{place}: {text.replace('nan', 'NaN')} is not a finite number")
+        if re.fullmatch(numbers.AMBIGUOUS, text):
+            marks = Option("decimal", "."), Option("decimal", ",")
+            return ask(f"{place}: {text!r} can be read in two ways", *marks)
+        if numbers.NUMBER.fullmatch(text) and numbers.OTHER_MARK[self._mark or "."] in text:
+            problem = f"{text!r} is not a number with the decimal mark {self._mark!r}"
+            return ReadError(f"{place}: {problem} (", Option("decimal"), ")")
+        return ReadError(f"{place}: {text[:60]!r} is not a number")
 
     @cached_property
     def _spelt(self) -> list[Any]:

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from paretoid.tables.errors import ReadError
 from paretoid.tables.header import Layout, Rows, find_layout, is_comment, usual
 from paretoid.tables.numbers import NUMBER
 from paretoid.workers import Workers
@@ -40,7 +41,7 @@ def split(
     if cells is None:
         cells = _split_uneven(data, separator, layout)
     if len(cells) and any(cell.endswith("\n") for cell in cells.iloc[-1]):
-        raise ValueError(f"line {layout.start + len(cells)} opens a quote that is never closed")
+        raise ReadError(f"line {layout.start + len(cells)} opens a quote that is never closed")
     return cells, layout, separator
 
 
@@ -54,9 +55,9 @@ def _top(data: Bytes) -> list[str]:
     filled = size = 0
     for line in _lines(data):
         if "\0\0" in line:
-            raise ValueError("it is not a text file, a workbook, Parquet, .npy or .mat")
+            raise ReadError("it is not a text file, a workbook, Parquet, .npy or .mat")
         if len(line) > 2**20:
-            raise ValueError(f"line {len(lines) + 1} is past the limit of {2**20:,} characters")
+            raise ReadError(f"line {len(lines) + 1} is past the limit of {2**20:,} characters")
         lines.append(line)
         filled += bool(line.strip()) and not line.startswith("#")
         size += len(line)
@@ -179,7 +180,7 @@ def _split_uneven(data: Bytes, separator: str, layout: Layout) -> pd.DataFrame:
             if not "".join(cells).strip() or is_comment(cells):
                 cells = []
             elif len(cells) < least or "".join(cells[width:]).strip():
-                raise ValueError(
+                raise ReadError(
                     f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} "
                     f"where the table has {width}: {separator.join(cells)[:60]!r}"
                 )
