@@ -2,12 +2,18 @@
 
 import operator
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paretoid.arrays import Bools, Ints
-from paretoid.selection.candidates.table import InputTable, number
+from paretoid.column_types import as_dates
+from paretoid.selection.candidates.table import CellError, InputTable
 
 _RELATIONS = {
     "<=": operator.le,
@@ -18,40 +24,142 @@ _RELATIONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _BOUND = re.compile(rf"\s*(.+?)\s*({'|'.join(_RELATIONS)})\s*([^<>=]+?)\s*")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_REMEDY = "an earlier comparison in where can rule such rows out"
 
 
-def within(table: InputTable, bound: str, rows: Ints) -> Bools:
-    """Tell which of `rows` meet one comparison, made in the terms of the column's own type."""
-    column, symbol, text = _parsed(table, bound)
-    cells, relation, limit = table.cells(column)[rows], _RELATIONS[symbol], number(text)
-    if cells.dtype.kind in "MOUT" and _DATE.match(text.strip("'\"")):
-        with suppress(ValueError):  # text that only looks like a date is compared as text
-            dates = cells.astype("datetime64[us]")
-            return np.asarray(relation(dates, np.datetime64(text.strip("'\""))))
-    if cells.dtype.kind == "M":
-        raise ValueError(f"where: {text!r} in {bound!r} is not a date such as 2024-03-01")
-    values = table.numbers([column])[rows]
-    unknown = np.isnan(values)
-    is_text = cells.dtype.kind not in "iuf" and (np.isnan(limit) or unknown.any())
-    if is_text and symbol[0] not in "<>":
-        words, text = cells.astype(str), text.strip("'\"")
-        if text.lower() in ("true", "false"):
-            words, text = np.char.lower(words), text.lower()
-        return np.asarray(relation(words, text))
-    if np.isnan(limit):
-        raise ValueError(f"where: {text!r} in {bound!r} is not a number")
-    if unknown.any():
-        error = table.refuse_cell(unknown, rows, [column])
-        error.add_note("an earlier comparison in where can rule such rows out")
-        raise error
-    # A float32 0.2 is not the float64 0.2, so the limit takes the column's precision.
-    return np.asarray(relation(cells if cells.dtype.kind == "f" else values[:, 0], limit))
+class Bound(NamedTuple):
+    """A comparison of a column with a limit, which is kept as it was typed."""
+
+    column: int
+    relation: Callable[[Any, Any], Any]
+    limit: str
+    whole: str
+
+    @property
+    def orders(self) -> bool:
+        return self.relation not in (operator.eq, operator.ne)
+
+    def refusal(self, problem: str) -> ValueError:
+        return ValueError(f"where: {self.limit!r} in {self.whole!r} {problem}")
 
 
-def _parsed(table: InputTable, bound: str) -> tuple[int, str, str]:
-    parts = _BOUND.fullmatch(bound) if isinstance(bound, str) else None
+def parse_bound(table: InputTable, text: str) -> Bound:
+    """Split one comparison into its parts."""
+    parts = _BOUND.fullmatch(text) if isinstance(text, str) else None
     if parts is None or (re.search("[<>=]", parts[1]) and parts[1] not in table.names):
-        raise ValueError(f'where takes one comparison at a time, such as "cost<=5", got {bound!r}')
-    return table.find_one("where", parts[1]), parts[2], parts[3]
+        raise ValueError(f'where takes one comparison at a time, such as "cost<=5", got {text!r}')
+    column = table.find_one("where", parts[1])
+    return Bound(column, _RELATIONS[parts[2]], parts[3].strip("'\""), text)
+
+
+def within(table: InputTable, text: str, rows: Ints) -> Bools:
+    """Tell which of `rows` meet one comparison, made in the terms of the column's own type."""
+    bound = parse_bound(table, text)
+    cells = _exact_cells(table, bound.column)
+    if cells.dtype.kind in "MOUT" and (met := _as_dates(table, cells, bound, rows)) is not None:
+        return met
+    cells, limit = cells[rows], _number(bound.limit)
+    is_numeric = cells.dtype.kind in "iuf" or (cells.dtype == bool and limit is not None)
+    if not is_numeric and not bound.orders:
+        equal = _equal(cells, bound.limit, limit)
+        return equal if bound.relation is operator.eq else ~equal
+    if limit is None:
+        raise bound.refusal("is not a number, nor a date such as 2024-03-01 in a column of dates")
+    if not is_numeric:
+        values = [_number(cell) for cell in cells]
+        _refuse_unknown(table, np.array([value is None for value in values], bool), bound, rows)
+        return np.array([bound.relation(value, limit) for value in values], bool)
+    if cells.dtype.kind == "f" and bound.orders:
+        _refuse_unknown(table, np.isnan(cells), bound, rows)
+    # Integers meet a whole limit exactly. A Python float takes the column's precision, so that a
+    # float32 0.2 is at most 0.2.
+    is_whole = cells.dtype.kind in "iu" and abs(float(limit)) < 2**65 and limit == int(limit)
+    return np.asarray(bound.relation(cells, int(limit) if is_whole else float(limit)))
+
+
+def _exact_cells(table: InputTable, column: int) -> NDArray[Any]:
+    """Return a column, as Python objects where NumPy would round integers or drop a time zone."""
+    cells, source = table.cells(column), table.column(column)
+    kind = getattr(source, "type", None) or source.dtype
+    is_rounded = cells.dtype.kind == "f" and "int" in str(kind).lower()  # for having empty cells
+    if not (is_rounded or getattr(kind, "tz", None) or getattr(kind, "time_zone", None)):
+        return cells
+    objects = source.to_pylist() if hasattr(source, "to_pylist") else source.to_list()
+    return np.fromiter(objects, object, len(objects))
+
+
+def _number(cell: Any) -> Decimal | None:
+    """Return a cell as an exact number, or None. A float counts as its shortest decimal."""
+    with suppress(InvalidOperation):
+        value = Decimal(int(cell) if isinstance(cell, bool | np.bool_) else str(cell))
+        return None if value.is_nan() else value
+    return None
+
+
+def _is_empty(cell: Any) -> bool:
+    return not cell if isinstance(cell, str) else str(cell) in ("None", "nan", "<NA>", "NaT")
+
+
+def _equal(cells: NDArray[Any], text: str, limit: Decimal | None) -> Bools:
+    """Tell which cells equal a limit: text by its spelling, and numbers by their value."""
+    is_flag = text.lower() in ("true", "false")
+
+    def equals(cell: Any) -> bool:
+        if not isinstance(cell, str):
+            if _is_empty(cell):
+                return not text
+            if limit is not None:
+                return _number(cell) == limit
+        return str(cell).lower() == text.lower() if is_flag else str(cell) == text
+
+    return np.fromiter(map(equals, cells), bool, len(cells))
+
+
+def _as_dates(table: InputTable, cells: NDArray[Any], bound: Bound, rows: Ints) -> Bools | None:
+    """Compare as dates, or return None unless both the limit and the column are dates.
+
+    A limit without a time zone is read on each cell's own clock.
+    """
+    limit = as_dates([bound.limit]).get(bound.limit) if _DATE.match(bound.limit) else None
+    if cells.dtype.kind == "M":
+        if limit is None or limit.tzinfo:
+            raise bound.refusal("is not a date such as 2024-03-01, without a time zone")
+        exact = np.datetime64(bound.limit if "." in bound.limit[10:] else limit)  # nanoseconds
+        return np.asarray(bound.relation(cells[rows], exact))
+    if limit is None:
+        return None
+    name = table.names[bound.column]
+    try:
+        spelt = as_dates(cell for cell in cells if isinstance(cell, str))
+    except ValueError as error:
+        advice = "write the dates as 2024-03-01"
+        raise ValueError(f"where: in column {name!r}, {error}; {advice}") from None
+    if not spelt and not any(isinstance(cell, date) for cell in cells):
+        return None
+
+    def meets(row: int) -> bool:
+        cell = cells[row]
+        if _is_empty(cell):
+            return bound.relation is operator.ne
+        moment = spelt.get(cell) if isinstance(cell, str) else cell
+        if not isinstance(moment, date):
+            if not bound.orders and not any(map(str.isdigit, str(cell))):  # such as "pending"
+                return bound.relation is operator.ne
+            error = CellError(row, name, f"holds {str(cell)!r}, where a date is needed", date)
+            error.add_note(_REMEDY)
+            raise error
+        moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+        if limit.tzinfo and not moment.tzinfo:
+            raise bound.refusal("has a time zone, but the column has none")
+        return bool(bound.relation(moment if limit.tzinfo else moment.replace(tzinfo=None), limit))
+
+    return np.fromiter(map(meets, rows.tolist()), bool, len(rows))
+
+
+def _refuse_unknown(table: InputTable, unknown: Bools, bound: Bound, rows: Ints) -> None:
+    if unknown.any():
+        error = table.refuse_cell(unknown[:, None], rows, [bound.column])
+        error.add_note(_REMEDY)
+        raise error

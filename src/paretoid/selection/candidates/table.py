@@ -25,7 +25,7 @@ class CellError(ValueError):
         row: Its row's position in the input.
         column: Its column's name.
         problem: What is wrong with it, in words.
-        expected: `float` if a finite number is needed, and `bool` if True or False is.
+        expected: What is needed: `float` for a finite number, `bool` or `datetime.date`.
     """
 
     def __init__(self, row: int, column: Hashable, problem: str, expected: type = float) -> None:
@@ -112,13 +112,15 @@ class InputTable:
                     return found
         raise ValueError(f"{option}: there is no column {key!r}; {self.listing()}")
 
-    def cells(self, column: int) -> NDArray[Any]:
-        """Return a column as it is."""
+    def column(self, column: int) -> Any:
+        """Return a column in the input's own type."""
         if self._array is not None:
             return self._array[:, column]
-        if _is_pandas(self.data):
-            return np.asarray(self.data.iloc[:, column])
-        return np.asarray(self.data[self.names[column]])
+        return self.data.iloc[:, column] if _is_pandas(self.data) else self.data[self.names[column]]
+
+    def cells(self, column: int) -> NDArray[Any]:
+        """Return a column as an array."""
+        return np.asarray(self.column(column))
 
     def numbers(self, columns: list[int], workers: Workers | None = None) -> Floats:
         """Return a copy of columns as C-ordered float64, with NaN for whatever is no number."""
