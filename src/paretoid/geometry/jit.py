@@ -31,17 +31,17 @@ def kernel(function: Function) -> Function:
     Going without Numba's runtime saves compile time, and the atomic reference counts that threads
     would fight over.
     """
-    return _cached(function, _nrt=False)
-
-
-def allocating_kernel(function: Function) -> Function:
-    """Compile a function that Python calls and that creates arrays of its own."""
-    return _cached(function)
+    if not ENABLED:
+        return np.errstate(all="ignore")(function)  # compiled code overflows silently too
+    dispatcher = _jit(function)
+    with suppress(Exception):  # for one, if no folder is writable
+        dispatcher._cache = _Cache(function, dispatcher._cache)
+    return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined, and may not allocate arrays."""
-    return cast(Function, _jit(function, _nrt=False, no_cpython_wrapper=True, forceinline=True))
+    return cast(Function, _jit(function, no_cpython_wrapper=True, forceinline=True))
 
 
 def _jit(function: Callable[..., Any], **hints: bool) -> Any:
@@ -50,20 +50,11 @@ def _jit(function: Callable[..., Any], **hints: bool) -> Any:
     with suppress(Exception):
         from numba.core.cpu import CPUTargetOptions
 
-        hints["no_cfunc_wrapper"] = True
+        hints |= {"_nrt": False, "no_cfunc_wrapper": True}
         known = {name: value for name, value in hints.items() if hasattr(CPUTargetOptions, name)}
     # No fastmath: infinite sentinels and NaN tests hold, and sums keep their written order. Hot
     # loops get their speed from `lanes` instead. The numpy error model drops zero-division checks.
     return numba.njit(nogil=True, error_model="numpy", **known)(function)
-
-
-def _cached(function: Function, **hints: bool) -> Function:
-    if not ENABLED:
-        return np.errstate(all="ignore")(function)  # compiled code overflows silently too
-    dispatcher = _jit(function, **hints)
-    with suppress(Exception):  # for one, if no folder is writable
-        dispatcher._cache = _Cache(function, dispatcher._cache)
-    return cast(Function, dispatcher)
 
 
 class _Cache:

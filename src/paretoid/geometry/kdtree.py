@@ -11,9 +11,9 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import squared_distances, to_blocks
+from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, Lanes
+from paretoid.geometry.lanes import WIDTH, Lanes, padded
 from paretoid.geometry.spatial_order import spatial_order
 from paretoid.workers import Workers
 
@@ -29,22 +29,40 @@ class KDTree(NamedTuple):
     parents: Ints  # the entry that bounds each block but the root
 
 
-def kdtree(points: Floats, workers: Workers | None = None) -> KDTree:
+def kdtree(points: Floats, workers: Workers | None = None, *, cyclic: bool = False) -> KDTree:
     """Build the tree of C-ordered float64 points, in O(n d log n) time and O(n d) memory."""
-    order = spatial_order(points, workers or Workers(1))
-    ordered = points.take(order, axis=0)
-    lows, high = [_blocks(ordered, np.inf)], _blocks(ordered, -np.inf)
-    highs, parents, blocks = [high[:0]], [order[:0]], len(high)
-    while len(high) > 1:
-        parents.append(WIDTH * blocks + np.arange(len(high)))
-        lows.append(_blocks(lows[-1].min(axis=2), np.inf))
-        highs.append(high := _blocks(high.max(axis=2), -np.inf))
-        blocks += len(high)
-    children = np.zeros(WIDTH * blocks, np.int64)
-    children[np.concatenate(parents)] = np.arange(blocks - 1)
-    return KDTree(
-        order, np.concatenate(lows), np.concatenate(highs), children, np.concatenate(parents)
-    )
+    order = spatial_order(points, workers or Workers(1), cyclic=cyclic)
+    sizes = [padded(len(points)) // WIDTH]  # how many blocks each level has
+    while sizes[-1] > 1:
+        sizes.append(padded(sizes[-1]) // WIDTH)
+    ends = np.cumsum(sizes)
+    above = [WIDTH * end + np.arange(size) for size, end in zip(sizes, ends, strict=True)]
+    parents, children = np.concatenate(above)[:-1], np.zeros(WIDTH * ends[-1], np.int64)
+    children[parents] = np.arange(len(parents))
+    low = np.full((ends[-1], points.shape[1], WIDTH), np.inf)
+    tree = KDTree(order, low, -low[sizes[0] :], children, parents)
+    _fill(tree, points)
+    return tree
+
+
+@kernel
+def _fill(tree: KDTree, points: Floats) -> None:
+    """Put the points in the leaves, and each block's bounding box in its parent entry."""
+    leaves = len(tree.low) - len(tree.high)
+    for entry in range(len(points)):
+        point = points[tree.order[entry]]
+        for axis in range(len(point)):
+            tree.low[entry // WIDTH, axis, entry % WIDTH] = point[axis]
+    for block in range(len(tree.parents)):
+        parent, lane = tree.parents[block] // WIDTH, tree.parents[block] % WIDTH
+        for axis in range(points.shape[1]):
+            low = lanes.load(tree.low, (block, axis, 0))
+            if block < leaves:
+                high = lanes.where_equal(low, np.inf, -np.inf, low)
+            else:
+                high = lanes.load(tree.high, (block - leaves, axis, 0))
+            tree.low[parent, axis, lane] = lanes.least(low)
+            tree.high[parent - leaves, axis, lane] = lanes.greatest(high)
 
 
 def neighbours(
@@ -191,9 +209,3 @@ def _search_all(
 def _raise_floors(parents: Ints, floors: Floats) -> None:
     for block in range(len(parents)):
         floors[parents[block]] = lanes.least(lanes.load(floors, WIDTH * block))
-
-
-def _blocks(rows: Floats, padding: float) -> Floats:
-    blocks = to_blocks(rows)
-    blocks[-1, :, len(rows) - WIDTH * (len(blocks) - 1) :] = padding
-    return blocks

@@ -12,11 +12,12 @@ from paretoid.workers import Workers
 _ROWS_PER_TASK = 20_000
 
 
-def spatial_order(points: Floats, workers: Workers) -> Ints:
+def spatial_order(points: Floats, workers: Workers, *, cyclic: bool = False) -> Ints:
     """Return the positions of the rows in leaf order, in O(n log n) time.
 
     Without ties the rows come out in one order however they went in, so whatever works on the
-    ordered rows does not depend on how a file was sorted.
+    ordered rows does not depend on how a file was sorted. A cell is halved along its widest column
+    or, if `cyclic`, along each column in turn, so that units and outliers play no part.
     """
     count = len(points)
     order, keys = np.arange(count), np.empty(count)
@@ -24,7 +25,7 @@ def spatial_order(points: Floats, workers: Workers) -> Ints:
 
     def split(level: int, last_level: int, node: int) -> None:
         box = np.empty((2, points.shape[1]))
-        _split(points, order, keys, box, height, level, last_level, node)
+        _split(points, order, keys, box, cyclic, height, level, last_level, node)
 
     # The top levels go one at a time; below them each task finishes a whole subtree.
     top = min(height, (count // _ROWS_PER_TASK).bit_length())
@@ -40,12 +41,13 @@ def _split(
     order: Ints,
     keys: Floats,
     box: Floats,
+    cyclic: bool,
     height: int,
     level: int,
     last_level: int,
     root: int,
 ) -> None:
-    """Halve node `root` of `level` along its widest column, and its descendants to `last_level`."""
+    """Halve node `root` of `level`, and its descendants down to `last_level`."""
     count = len(points)
     for depth in range(level, last_level + 1):
         size = WIDTH << (height - depth)
@@ -55,7 +57,9 @@ def _split(
             is_leaf = depth == height
             if start >= count or (stop <= start + size // 2 and not is_leaf):
                 continue
-            column = 0 if is_leaf else _widest(points, order, box, start, stop)
+            column = depth % points.shape[1] if cyclic else 0
+            if not (cyclic or is_leaf):
+                column = _widest(points, order, box, start, stop)
             for at in range(start, stop):
                 keys[at] = points[order[at], column]
             if is_leaf:
