@@ -1,10 +1,12 @@
-"""The threads and the progress display of one call."""
+"""The threads and the progress display of one call, and keeping it open to Ctrl-C."""
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from numbers import Integral
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 if TYPE_CHECKING:
@@ -12,6 +14,11 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Python acts on Ctrl-C only between calls into compiled code, so those are kept this short.
+SECONDS_PER_CALL = 0.1
+CELLS_PER_CALL = 100_000_000  # numbers that a kernel reads from memory in about that time
+_MAX_GROWTH = 4  # from one slice to the next, in case its items were cheaper than the rest
 
 
 def usable_cores() -> int:
@@ -31,6 +38,25 @@ def thread_count(n_jobs: int | None) -> int:
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be a whole number other than 0, got {n_jobs!r}")
     return int(n_jobs) if n_jobs > 0 else max(usable_cores() + 1 + int(n_jobs), 1)
+
+
+def interruptible(function: Callable[..., Result], *args: Any) -> Result:
+    """Return `function(*args)`, for a long library call that releases the GIL and cannot be cut up.
+
+    It runs on a thread of its own. After Ctrl-C that thread finishes unheeded, or ends with Python.
+    """
+    future: Future[Result] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, name="paretoid", daemon=True).start()
+    while not future.done():  # on Windows, Ctrl-C does not end a wait that has no timeout
+        wait([future], SECONDS_PER_CALL)
+    return future.result()
 
 
 class Workers:
@@ -69,7 +95,7 @@ class Workers:
         """End this thread's item if the call has failed or been interrupted.
 
         Only the main thread receives Ctrl-C, so a long item must pass here now and then, as it does
-        in `map`, `run` and `track`.
+        in every other method.
         """
         if self._is_cancelled:
             raise CancelledError
@@ -116,6 +142,27 @@ class Workers:
         return self.map(
             lambda start: kernel(*args, start, min(start + chunk, total)), range(0, total, chunk)
         )
+
+    def sliced(self, kernel: Callable[..., object], cells: int) -> Callable[..., None]:
+        """Make `kernel(*args, start, stop)` run its range in short slices, one after the other.
+
+        This is for items whose cost is hard to foresee, such as searches that prune: `cells` is the
+        most numbers that one may read. Slices grow while they prove quick, so the kernel's result
+        must not depend on where they are cut.
+        """
+        size = safe = max(CELLS_PER_CALL // max(cells, 1), 1)
+
+        def run(*args: Any) -> None:
+            nonlocal size
+            *given, start, stop = args
+            while start < stop:
+                self.checkpoint()
+                end, began = min(start + size, stop), perf_counter()
+                kernel(*given, start, end)
+                fitting = (end - start) * SECONDS_PER_CALL / (perf_counter() - began or 1e-9)
+                start, size = end, max(safe, min(int(fitting), _MAX_GROWTH * size, 2**31))
+
+        return run
 
     def track(self, steps: Iterable[Item], label: str) -> Iterator[Item]:
         """Iterate over `steps`, with a bar if progress is on. A loop may leave early."""

@@ -1,8 +1,9 @@
-"""Borůvka's algorithm on a k-d tree: each round joins every part to its nearest other part.
+"""Borůvka's algorithm on a k-d tree: each round joins every component to its nearest other one.
 
-Everything is in the tree's entries and in squared distances. Each point keeps a sorted list of
-near points. Once they have all joined its part, the list's last distance is a lower bound, and the
-point searches again only if that bound is below the shortest way out that its part knows.
+Points go by their entries in the tree, and distances are squared. A "part" is a component, and its
+"exit" the shortest edge that leaves it. Each point keeps a sorted list of its nearest neighbours.
+Once they have all joined its part, the last one's distance is a lower bound on the point's edges to
+other parts, and it searches the tree again only if that bound is below its part's best known exit.
 """
 
 import numpy as np
@@ -14,7 +15,8 @@ from paretoid.geometry.kdtree import NO_GROUP, KDTree, search
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
-LIST_LENGTH = 5
+LIST_LENGTH = 5  # neighbours listed for each point; enough to spare most early rounds a search
+_TASKS, _MIN_POINTS_PER_TASK = 32, 1024  # few and large, since each tightens its own bounds
 
 
 def boruvka(
@@ -30,17 +32,18 @@ def boruvka(
     groups = np.full(len(floors), NO_GROUP, np.int32)
     groups[:count] = np.arange(count)
     edges, lengths = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
-    parts = count
+    parts, search_exits = count, workers.sliced(_search_exits, points.size)
 
     def search_chunk(shortest: Floats, start: int, stop: int) -> None:
         # Each chunk tightens its own copy of the bounds, so threads cannot change the result.
         state = tree, floors, groups, points, near, squared, shortest.copy()
-        _search_exits(*state, *kdtree.scratch(), start, stop)
+        search_exits(*state, *kdtree.scratch(), start, stop)
 
+    chunk = max(_MIN_POINTS_PER_TASK, count // _TASKS)
     while parts > 1:
         shortest, exits = np.full(parts, np.inf), np.empty((parts, 2), np.int64)
         _best_exits(groups, near, squared, shortest, exits)
-        workers.run(search_chunk, shortest, total=count, chunk=max(1024, count // 32))
+        workers.run(search_chunk, shortest, total=count, chunk=chunk)
         _best_exits(groups, near, squared, shortest, exits)
         parts = _merge(groups, exits, shortest, np.arange(parts), edges, lengths)
         _group_boxes(tree.parents, groups)

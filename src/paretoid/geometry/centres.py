@@ -1,4 +1,4 @@
-"""Centres that need not be rows: means, k-means and k-medians."""
+"""Cluster means, Lloyd's k-means and k-medians. Their centres need not be rows."""
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from paretoid.geometry.jit import kernel
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.workers import Workers
 
-_ROWS_PER_TASK = 16_384
-_MOMENTUM = 0.9
+_ROWS_PER_TASK = 16_384  # fixed, because it decides the order in which sums are rounded
+_MIN_ROWS_PER_CENTRE = 8  # in a task, so that its table of sums stays smaller than its rows
+_MOMENTUM = 0.9  # the cap on Nesterov's schedule, t / (t + 3), which otherwise overshoots
 _SOFTENING = 0.01  # of the mean distance, so that a row on a centre does not pin it there
 
 
@@ -23,7 +24,7 @@ def means(
         _add_up(points[start:stop], weights[start:stop], labels[start:stop], sums)
         return sums
 
-    chunk = max(_ROWS_PER_TASK, 8 * len(otherwise))
+    chunk = max(_ROWS_PER_TASK, _MIN_ROWS_PER_CENTRE * len(otherwise))
     sums = np.sum(workers.run(add_up, total=len(points), chunk=chunk), axis=0)
     result: Floats = np.divide(
         sums[:, :-1], sums[:, -1:], out=otherwise.copy(), where=sums[:, -1:] > 0
@@ -56,7 +57,7 @@ def lloyd(cloud: Cloud, centres: Floats, rounds: int, workers: Workers) -> Ints:
 
 
 def _refill(labels: Ints, distances: Floats, k: int) -> None:
-    """Give each empty cluster the worst-served row that another cluster can spare."""
+    """Move to each empty cluster the row farthest from its centre, unless it is alone there."""
     sizes = np.bincount(labels, minlength=k)
     empty = list(np.flatnonzero(sizes == 0))
     for row in np.argsort(-distances, kind="stable") if empty else ():
@@ -70,8 +71,8 @@ def _refill(labels: Ints, distances: Floats, k: int) -> None:
 def kmedians(cloud: Cloud, centres: Floats, fixed: int, rounds: int, workers: Workers) -> Floats:
     """Move all but the first `fixed` centres towards the least total distance, unsquared.
 
-    Each round takes a step `towards_medians`, with momentum: the plain steps creep, because a
-    centre can move only as fast as its neighbours make room.
+    Each round takes a step `towards_medians`, with momentum: plain steps converge slowly, because
+    each centre's optimum depends on where its neighbours are.
     """
     previous = centres
     for step in workers.track(range(rounds), "refining"):

@@ -1,4 +1,4 @@
-"""Passes over tall, narrow arrays, which NumPy makes ten times slower than memory allows."""
+"""Column ranges and scaling of tall, narrow arrays, on which NumPy is ten times too slow."""
 
 from typing import Any
 
@@ -8,7 +8,8 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.jit import kernel
 from paretoid.workers import Workers
 
-ROWS_PER_TASK = 65_536
+ROWS_PER_TASK = 65_536  # one plain pass over fewer does not repay handing it to a thread
+_CACHED_ROWS = 256  # few enough to stay in cache for a pass over each column
 
 
 def column_range(points: Floats, workers: Workers) -> tuple[Floats, Floats]:
@@ -27,8 +28,8 @@ def column_range(points: Floats, workers: Workers) -> tuple[Floats, Floats]:
 
 @kernel
 def _widen(points: Floats, box: Floats) -> None:
-    for start in range(0, len(points), 256):
-        part = points[start : start + 256]
+    for start in range(0, len(points), _CACHED_ROWS):
+        part = points[start : start + _CACHED_ROWS]
         for column in range(points.shape[1]):
             low, high, finite = box[0, column], box[1, column], True
             for row in range(len(part)):

@@ -1,4 +1,4 @@
-"""How well a growing set of picks covers the rows, and what one more pick would gain."""
+"""Each row's distance to the nearest of a growing set of picks, and the gain of one more pick."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -8,31 +8,37 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.kdtree import MAX_DEPTH, KDTree
+from paretoid.geometry.kdtree import MAX_DEPTH, KDTree, queries_per_task
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
+
+_PROBES = 64  # points searched first, so that every task starts with a bound that prunes
 
 
 def diameter(tree: KDTree, points: Floats, workers: Workers) -> float:
     """Return the exact diameter of the tree's points: near O(n) time in few dimensions."""
     points = points.take(tree.order, axis=0)
+    farthest = workers.sliced(_farthest, points.size)
 
-    def farthest(known: float, step: int, start: int, stop: int) -> float:
-        stack = np.empty(WIDTH * MAX_DEPTH, np.int64)
-        return _farthest(tree, points, stack, known, start, stop, step)
+    def longest(known: float, entries: Ints, start: int, stop: int) -> float:
+        best, stack = np.array([known]), np.empty(WIDTH * MAX_DEPTH, np.int64)
+        farthest(tree, points, entries, stack, best, start, stop)
+        return float(best[0])
 
-    estimate = farthest(0.0, 1 + len(points) // 64, 0, len(points))
-    chunk = max(16, 16384 // points.shape[1])
-    return math.sqrt(max(workers.run(farthest, estimate, 1, total=len(points), chunk=chunk)))
+    every, chunk = np.arange(len(points)), 2 * queries_per_task(tree)
+    probes = every[:: 1 + len(points) // _PROBES].copy()
+    estimate = longest(0.0, probes, 0, len(probes))
+    return math.sqrt(max(workers.run(longest, estimate, every, total=len(points), chunk=chunk)))
 
 
 @kernel
 def _farthest(
-    tree: KDTree, points: Floats, stack: Ints, best: float, start: int, stop: int, step: int
-) -> float:
-    """Raise the squared distance `best` by the pairs of some points and those after them."""
-    leaves = len(tree.low) - len(tree.high)
-    for entry in range(start, stop, step):
+    tree: KDTree, points: Floats, entries: Ints, stack: Ints, known: Floats, start: int, stop: int
+) -> None:
+    """Raise `known[0]` to the greatest squared distance from some entries to any after them."""
+    leaves, best = len(tree.low) - len(tree.high), known[0]
+    for at in range(start, stop):
+        entry = entries[at]
         point = points[entry]
         stack[0], size = len(tree.low) - 1, 1
         while size:
@@ -53,4 +59,4 @@ def _farthest(
             elif block >= entry // WIDTH:
                 squared = squared_distances(points, entry, tree.low, block, False)
                 best = max(best, lanes.greatest(lanes.where_less(squared, np.inf, squared, 0.0)))
-    return best
+    known[0] = best

@@ -1,14 +1,18 @@
 """The Pareto filter: moocore's, or our tree where that is at least twice as fast."""
 
+from collections.abc import Callable
+
 import moocore
 import numpy as np
 
-from paretoid.arrays import Floats, Ints
-from paretoid.workers import Workers
+from paretoid.arrays import Bools, Floats, Ints
+from paretoid.workers import Workers, interruptible
 
 _MOOCORE_MAX_OBJECTIVES = 255
 _TREE_MIN_ROWS = 30_000  # below this the tree saves too little to repay its compiling
 _PROBE_ROWS = 2000
+_THICK_FRONT = 0.15  # of the probe's rows; from this share on the front, the tree wins
+_QUICK_CELLS = 100_000  # moocore filters this many numbers before anyone reaches for Ctrl-C
 
 
 def distinct_front(points: Floats, workers: Workers) -> Ints:
@@ -17,10 +21,15 @@ def distinct_front(points: Floats, workers: Workers) -> Ints:
     `points` are finite and minimised. Memory is linear in their number.
     """
     if not _suits_tree(points):
-        return np.flatnonzero(moocore.is_nondominated(points))
+        return np.flatnonzero(_is_nondominated(points))
     from paretoid.geometry.dominance_tree import tree_front
 
     return tree_front(points, workers)
+
+
+def _is_nondominated(points: Floats) -> Bools:
+    call: Callable[[Floats], Bools] = moocore.is_nondominated
+    return call(points) if points.size < _QUICK_CELLS else interruptible(call, points)
 
 
 def _suits_tree(points: Floats) -> bool:
@@ -31,4 +40,4 @@ def _suits_tree(points: Floats) -> bool:
     if width <= 3 or count < _TREE_MIN_ROWS:
         return False
     probe = points[np.random.default_rng(0).integers(count, size=_PROBE_ROWS)]
-    return bool(moocore.is_nondominated(probe).mean() > 0.15)
+    return bool(_is_nondominated(probe).mean() > _THICK_FRONT)

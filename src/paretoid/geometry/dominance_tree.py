@@ -27,10 +27,11 @@ def tree_front(points: Floats, workers: Workers) -> Ints:
         points = points[:, varies]
     tree = kdtree(np.require(points, np.float64, ["C", "W"]), workers, cyclic=True)
     leaders = np.empty(count, np.int64)
+    find_leaders = workers.sliced(_find_leaders, points.size)
 
     def search(start: int, stop: int) -> None:
         scratch = np.empty(points.shape[1]), np.empty((MAX_DEPTH, 2), np.int64)
-        _find_leaders(tree, leaders, *scratch, start, stop)
+        find_leaders(tree, leaders, *scratch, start, stop)
 
     workers.run(search, total=count, chunk=_ROWS_PER_TASK)
     firsts, kept = tree.order.copy(), leaders != _DOMINATED

@@ -20,6 +20,9 @@ from paretoid.workers import Workers
 MAX_DEPTH = 10  # enough for 16 ** 10 points
 NO_GROUP = -1
 
+_QUERY_CELLS_PER_TASK = 8192  # about a millisecond where the tree prunes well
+_PROBES = 16  # searches that `share_searched` averages
+
 
 class KDTree(NamedTuple):
     order: Ints  # the row of each point entry
@@ -85,17 +88,24 @@ def nearest_entries(
     entries = np.zeros(squared.shape, np.int64)
     groups = np.zeros(len(floors), np.int32)
 
-    def search_chunk(start: int, stop: int) -> None:
+    def search_rows(start: int, stop: int) -> None:
         part = slice(start, stop)
         _search_all(tree, floors, groups, queries[part], entries[part], squared[part], *scratch())
 
-    workers.run(search_chunk, total=len(queries), chunk=max(16, 8192 // queries.shape[1]))
+    search_chunk = workers.sliced(search_rows, tree.low.size)
+    workers.run(search_chunk, total=len(queries), chunk=queries_per_task(tree))
     return entries
+
+
+def queries_per_task(tree: KDTree) -> int:
+    """Return how many searches are worth handing to a thread."""
+    dimensions: int = tree.low.shape[1]
+    return max(WIDTH, _QUERY_CELLS_PER_TASK // dimensions)
 
 
 def share_searched(tree: KDTree, points: Floats, k: int) -> float:
     """Estimate the share of the blocks that a search for a point's k neighbours measures."""
-    sample = points[tree.order[:: -(-len(points) // 16)]]
+    sample = points[tree.order[:: -(-len(points) // _PROBES)]]
     found = np.zeros((len(sample), k), np.int64), np.full((len(sample), k), np.inf)
     floors = entry_floors(tree, None)
     visits = _search_all(tree, floors, floors.astype(np.int32), sample, *found, *scratch())

@@ -6,13 +6,13 @@ import numpy as np
 
 from paretoid.arrays import Ints
 
-MAX_ROUNDS = 100
+MAX_ROUNDS = 100  # a guard against slow convergence; the last rounds gain next to nothing
 
 
 def kmedoids(
     medoids: Ints, assign: Callable[[Ints], Ints], repick: Callable[[Ints, Ints], Ints]
 ) -> Ints:
-    """Improve the starting `medoids` until none moves, for at most 100 rounds.
+    """Improve the starting `medoids` until none moves, for at most `MAX_ROUNDS`.
 
     `assign(medoids)` labels each row with its nearest medoid. `repick(labels, medoids)` returns
     each cluster's most central member, and must keep the current one on a tie.

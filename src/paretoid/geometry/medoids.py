@@ -1,4 +1,4 @@
-"""The most central row of each cluster, found exactly without summing over all pairs."""
+"""Exact cluster medoids, by cutting planes that rule out most rows without measuring them."""
 
 import sys
 from typing import Any
@@ -11,9 +11,12 @@ from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.centres import means
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, padded
-from paretoid.workers import Workers
+from paretoid.workers import CELLS_PER_CALL, Workers
 
-_ROWS_PER_TASK = 2048
+_ROWS_PER_TASK = 2048  # small clusters go to a thread in batches of about this size
+_PASSES = 4  # over its cluster, for each trial
+# After this many trials the mean of the remaining rows hardly moves, so it is updated less often.
+_EARLY_TRIALS, _LATE_INTERVAL = 24, 16
 TIE = 1e-12  # sums that differ by less than this share differ by rounding alone
 
 
@@ -69,7 +72,11 @@ def cluster_medoids(
         blocks = np.empty((room // WIDTH, points.shape[1], WIDTH))
         work = np.empty((5, max(room, points.shape[1])))
         clusters = ends[start:stop], sizes[start:stop], medoids[start:stop]
-        _search(points, weights, members, *clusters, plus, trials, blocks, work)
+        given = points, weights, members, *clusters, plus, trials, blocks, work
+        state = 0, 0, 0, np.inf
+        while state[0] < stop - start:
+            workers.checkpoint()
+            state = _search(*given, CELLS_PER_CALL, *state)
 
     workers.run(search, total=k, chunk=max(1, _ROWS_PER_TASK * k // len(points)))
     return medoids
@@ -87,14 +94,21 @@ def _search(
     trials: int,
     blocks: Floats,
     work: Floats,
-) -> None:
-    """Try each cluster's rows one by one, until the rest are ruled out."""
+    budget: int,
+    first: int,
+    tried: int,
+    trial: int,
+    best: float,
+) -> tuple[int, int, int, float]:
+    """Try each cluster's rows one by one, until the rest are ruled out.
+
+    It pauses once it has read `budget` numbers, and returns the last four arguments to go on with.
+    """
     mass, bounds = work[0], work[1]
-    for cluster in range(len(medoids)):
+    for cluster in range(first, len(medoids)):
         rows = members[ends[cluster] - sizes[cluster] : ends[cluster]]
         used = blocks[: (len(rows) + WIDTH - 1) // WIDTH]
-        trial = 0
-        for at in range(len(used) * WIDTH):
+        for at in range(0 if tried else len(used) * WIDTH):
             row = rows[at if at < len(rows) else 0]
             for column in range(points.shape[1]):
                 used[at // WIDTH, column, at % WIDTH] = points[row, column]
@@ -102,17 +116,19 @@ def _search(
             if at < len(rows):
                 mass[at], bounds[at] = weights[row], -1.0
                 trial = at if row == medoids[cluster] else trial
-        best = np.inf
-        for tried in range(trials):
+        while trial >= 0 and tried < trials:
+            if budget < 0:
+                return cluster, tried, trial, best
+            budget -= _PASSES * used.size
             cost = _try(points, rows[trial], used, mass, plus, bounds, work[3:])
             if cost < best:
                 best, medoids[cluster] = cost * (1 - TIE), rows[trial]
             bounds[trial] = np.inf
-            if tried < 24 or tried % 16 == 0:  # after many trials it hardly moves
+            if tried < _EARLY_TRIALS or tried % _LATE_INTERVAL == 0:
                 _find_middle(used, bounds, best, work[2:])
-            trial = _next_trial(used, bounds, best, work[2:])
-            if trial < 0:
-                break
+            tried, trial = tried + 1, _next_trial(used, bounds, best, work[2:])
+        tried, trial, best = 0, 0, np.inf
+    return len(medoids), tried, trial, best
 
 
 @helper

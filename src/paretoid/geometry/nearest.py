@@ -13,9 +13,9 @@ from paretoid.geometry.screening import MAX_CENTRES, UNSURE, screen
 from paretoid.geometry.spatial_order import spatial_order
 from paretoid.workers import Workers
 
-_PAIRS_PER_TASK = 1_000_000
-_MAX_TASK_ROWS = 16_384
-_ROWS_WORTH_SCREENING = 50_000
+_PAIRS_PER_TASK = 1_000_000  # of a row and a centre: about a millisecond
+_MIN_TASK_ROWS, _MAX_TASK_ROWS = 1024, 16_384  # enough to repay a call; few enough for the cache
+_ROWS_WORTH_SCREENING = 50_000  # below this, the float32 pass saves less than its set-up costs
 
 
 class Nearest(NamedTuple):
@@ -33,7 +33,7 @@ def nearest(
     """
     labels: Ints
     squared: Floats
-    if len(centres) > MAX_CENTRES:  # so many repay a sort
+    if len(centres) > MAX_CENTRES:  # sorting the rows then pays, as blocks skip most centres
         labels, squared = np.empty(len(points), np.int32), np.empty(len(points))
         rows = spatial_order(points, workers)
     elif len(points) >= _ROWS_WORTH_SCREENING and not plus:
@@ -64,7 +64,7 @@ def nearest_in_order(
         found = labels[start:], first[start:], second[start:]
         _search(blocks, centres, centre_blocks, plus, box, *found)
 
-    chunk = padded(min(max(_PAIRS_PER_TASK // len(centres), 1024), _MAX_TASK_ROWS))
+    chunk = padded(min(max(_PAIRS_PER_TASK // len(centres), _MIN_TASK_ROWS), _MAX_TASK_ROWS))
     workers.run(search, total=count, chunk=chunk)
     return Nearest(labels[:count], first[:count], second[:count])
 

@@ -15,6 +15,7 @@ def closest_pairs(points: Floats, members: Ints, sizes: Ints) -> Floats:
 
 @helper
 def squared_between(points: Floats, a: int, b: int) -> float:
+    """Return the squared distance between rows a and b."""
     total = 0.0
     for axis in range(points.shape[1]):
         gap = points[a, axis] - points[b, axis]

@@ -11,6 +11,7 @@ from paretoid.geometry.spanning_tree import leaf_order, spanning_tree
 from paretoid.workers import Workers
 
 MAX_CELLS = 2**29  # 4 GiB of distances
+_CELLS_PER_TASK = 2**16  # few enough to stay in cache while they are put in the rows' order
 
 
 def path_distances(
@@ -25,7 +26,18 @@ def path_distances(
     Args:
         X: Finite numbers, a row for each object.
         rows: Positions, or a boolean mask. By default every row. The result may take up to 4 GiB.
-        n_jobs: Threads; by default all usable cores.
+        n_jobs: Threads; by default all usable cores, and with -2 all but one.
+
+    Examples:
+        The ends of a chain of short steps are close, however far apart they lie:
+
+        >>> from paretoid import path_distances
+        >>> path_distances([[0], [1], [2], [7]], rows=[0])
+        array([[0., 1., 1., 5.]])
+
+    References:
+        Liu, Chen, Chen and Liu, "A Fast Multiobjective Fuzzy Clustering with Multimeasures
+        Combination", Mathematical Problems in Engineering, 2019, section 3.1.
     """
     points, unit = rescaled(as_points("X", X))
     count = len(points)
@@ -45,7 +57,7 @@ def path_distances(
             block = path_rows(gaps, places[sources[start:stop]])
             block.take(places, axis=1, out=distances[start:stop], mode="wrap")
 
-        workers.run(fill, total=len(sources), chunk=max(1, 2**16 // count))
+        workers.run(fill, total=len(sources), chunk=max(1, _CELLS_PER_TASK // count))
     return distances
 
 
@@ -59,9 +71,10 @@ def path_rows(gaps: Floats, places: Ints) -> Floats:
 
 
 def walls_of(gaps: Floats) -> tuple[Floats, Ints]:
-    """Return the gaps between two infinite ends, so that wall j stands before place j.
+    """Return the gaps of a leaf order with infinity at both ends, and their nearest larger ones.
 
-    With them come two rows: the nearest higher wall to the left of each, and to the right.
+    Entry j of the first array is the gap before place j. The second has two rows: for each entry,
+    the position of the nearest larger one to its left, and to its right.
     """
     walls = np.concatenate([[np.inf], gaps, [np.inf]])
     higher = np.zeros((2, len(walls)), np.int64)

@@ -8,6 +8,7 @@ from paretoid.geometry.blocks import squared_distances
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.kdtree import KDTree
 from paretoid.geometry.lanes import WIDTH, padded
+from paretoid.workers import CELLS_PER_CALL
 
 
 def prim(tree: KDTree, core: Floats | None) -> tuple[Ints, Floats]:
@@ -22,7 +23,7 @@ def prim(tree: KDTree, core: Floats | None) -> tuple[Ints, Floats]:
         floors[:count] = core.take(tree.order) ** 2
     edges, lengths = np.empty((count, 2), np.int64), np.empty(count)
     state = blocks, rows, floors, reach, sources, np.empty((1, dimensions)), edges, lengths
-    joining, step = 0, max(1, 10**8 // (count * dimensions))
+    joining, step = 0, max(1, CELLS_PER_CALL // (count * dimensions))
     for outside in range(count, 0, -step):
         joining = _grow(*state, joining, outside, max(0, outside - step))
     return edges[:-1], lengths[:-1]
@@ -32,8 +33,11 @@ def prim_on_matrix(matrix: Floats) -> tuple[Ints, Floats]:
     """Return the edges of a minimum spanning tree of finite distances, and their lengths."""
     count = len(matrix)
     sources, reach = np.zeros(count, np.int64), np.full(count, np.inf)
-    rows = np.arange(count)
-    _grow_on_matrix(np.require(matrix, np.float64, ["C", "W"]), rows, reach, sources)
+    rows, matrix = np.arange(count), np.require(matrix, np.float64, ["C", "W"])
+    joining, step = 0, max(1, CELLS_PER_CALL // count)
+    for outside in range(count, 1, -step):
+        until = max(1, outside - step)
+        joining = _grow_on_matrix(matrix, rows, reach, sources, joining, outside, until)
     return np.column_stack([sources, rows])[:-1], reach[:-1]
 
 
@@ -84,10 +88,11 @@ def _grow(
 
 
 @kernel
-def _grow_on_matrix(matrix: Floats, rows: Ints, reach: Floats, sources: Ints) -> None:
-    """Join every row. Each swaps to the back, where it keeps its source and its edge's length."""
-    joining = 0
-    for last in range(len(rows) - 1, 0, -1):
+def _grow_on_matrix(
+    matrix: Floats, rows: Ints, reach: Floats, sources: Ints, joining: int, outside: int, until: int
+) -> int:
+    """Like `_grow`. A row that joins swaps to the back, with its source and its edge's length."""
+    for last in range(outside - 1, until - 1, -1):
         rows[joining], rows[last] = rows[last], rows[joining]
         reach[joining], reach[last] = reach[last], reach[joining]
         sources[joining], sources[last] = sources[last], sources[joining]
@@ -97,3 +102,4 @@ def _grow_on_matrix(matrix: Floats, rows: Ints, reach: Floats, sources: Ints) ->
                 reach[i], sources[i] = matrix[row, rows[i]], row
             if reach[i] < shortest:
                 shortest, joining = reach[i], i
+    return joining

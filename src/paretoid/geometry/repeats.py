@@ -9,7 +9,7 @@ from paretoid.geometry.columns import ROWS_PER_TASK
 from paretoid.geometry.jit import kernel
 from paretoid.workers import Workers
 
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 16  # rows; a slot that is prefetched this early has arrived by its turn
 
 
 def repeats(points: Floats, workers: Workers) -> tuple[Ints, Ints]:
@@ -34,7 +34,10 @@ def _hash(points: Floats, bits: NDArray[np.uint64], codes: Ints, start: int, sto
 
 @kernel
 def _match(points: Floats, slots: Ints, firsts: Ints, owners: Ints) -> int:
-    """Replace the hashes in `owners`. A used slot has a hash above 1 + a distinct row's number."""
+    """Replace each hash in `owners` by its distinct row's number, and count the distinct rows.
+
+    `slots` is a table with linear probing: a hash in the high 32 bits, the number + 1 in the low.
+    """
     mask, distinct = len(slots) - 1, 0
     for row in range(len(points)):
         if row + _LOOK_AHEAD < len(points):

@@ -1,7 +1,8 @@
-"""A quick first search for the nearest centre, which says when it cannot be sure.
+"""Nearest centres in float32, with the rows marked where rounding could have changed the answer.
 
 The nearest centre c to x has the least score |x|²/2 + |c|²/2 − x·c. In float32 that takes a fifth
-of the time of exact distances, but it loses digits, so it counts only where its lead is larger.
+of the time of exact distances, but it loses digits, so a winner counts only if its lead over
+the runner-up exceeds a bound on the error.
 """
 
 from typing import NamedTuple
@@ -15,10 +16,10 @@ from paretoid.geometry.lanes import WIDTH, Lanes
 from paretoid.workers import Workers
 
 UNSURE = -1
-MAX_CENTRES = 1024
+MAX_CENTRES = 1024  # a centre's number replaces the ten lowest bits of its score
 
 _AT_ONCE = 4  # centres that share each load of a column
-_ROWS_PER_TASK = 32_768
+_ROWS_PER_TASK = 32_768  # about a millisecond
 _LAST_KEY = 0x7F000000  # about 1.7e38
 _SMALLEST_LEAD = 1e-30  # float32 loses more digits below about this
 
@@ -26,9 +27,7 @@ _SMALLEST_LEAD = 1e-30  # float32 loses more digits below about this
 class _Centres(NamedTuple):
     exact: Floats
     origin: Floats
-    terms: (
-        Floats  # float32, for each centre: origin − c, then |c − origin|²/2; padded with infinity
-    )
+    terms: Floats  # float32, for each centre c: origin − c, then |c − origin|²/2
 
 
 def screen(points: Floats, centres: Floats, workers: Workers) -> tuple[Ints, Floats]:
@@ -49,7 +48,7 @@ def screen(points: Floats, centres: Floats, workers: Workers) -> tuple[Ints, Flo
         found = labels[start:stop], squared[start:stop]
         _screen(points[start:stop], _Centres(centres, origin, terms), block, *found)
 
-    workers.run(part, total=len(points), chunk=_ROWS_PER_TASK)
+    workers.run(workers.sliced(part, terms.size // WIDTH), total=len(points), chunk=_ROWS_PER_TASK)
     return labels, squared
 
 

@@ -8,8 +8,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.coverage import Coverage, add, covered_by, draw, gain
 from paretoid.geometry.jit import kernel
-
-_PICKS_PER_CALL = 128
+from paretoid.workers import CELLS_PER_CALL
 
 
 def seeds(
@@ -28,8 +27,9 @@ def seeds(
     given = max(len(fixed), 1)
     picks[:given] = fixed if len(fixed) else int(uniforms[0, 0] * len(cloud.points))
     coverage = covered_by(picks[:given], cloud, plus=plus, squared=squared)
-    for start in range(given, k, _PICKS_PER_CALL):
-        _extend(coverage, uniforms[start:], picks[start : start + _PICKS_PER_CALL])
+    step = CELLS_PER_CALL // (cloud.points.size * (trials + 1)) + 1
+    for start in range(given, k, step):
+        _extend(coverage, uniforms[start:], picks[start : start + step])
     return filled(picks[picks >= 0], k, len(cloud.points)) if picks[-1] < 0 else picks
 
 

@@ -9,7 +9,10 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
-_ROWS_PER_TASK = 20_000
+_ROWS_PER_TASK = 20_000  # a few milliseconds of sorting
+_CACHED_ROWS = 128  # few enough to stay in cache for a pass over each column
+# How many keys a pivot is chosen from: a good one saves more the longer the run is.
+_LONG_RUN, _LONG_SAMPLE, _SHORT_RUN, _SHORT_SAMPLE = 512, 31, 48, 5
 
 
 def spatial_order(points: Floats, workers: Workers, *, cyclic: bool = False) -> Ints:
@@ -70,10 +73,11 @@ def _split(
 
 @helper
 def _widest(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> int:
+    """Return the column in which a run of rows has the greatest range."""
     for column in range(points.shape[1]):
         box[0, column], box[1, column] = np.inf, -np.inf
-    for first in range(start, stop, 128):  # few enough rows to stay in cache for every column
-        rows = order[first : first + 128 if first + 128 < stop else stop]
+    for first in range(start, stop, _CACHED_ROWS):
+        rows = order[first : first + _CACHED_ROWS if first + _CACHED_ROWS < stop else stop]
         for column in range(points.shape[1]):
             low, high = box[0, column], box[1, column]
             for at in range(len(rows)):
@@ -94,9 +98,10 @@ def _partition(keys: Floats, order: Ints, start: int, middle: int, stop: int) ->
     state = stop
     while start < middle < stop:
         # Of several random keys, the pivot is the one whose rank is most like the middle's.
-        trials = 31 if stop - start > 512 else 5 if stop - start > 48 else 1
+        run = stop - start
+        trials = _LONG_SAMPLE if run > _LONG_RUN else _SHORT_SAMPLE if run > _SHORT_RUN else 1
         for at in range(start, start + trials):
-            state = (state * 1103515245 + 12345) & 0x7FFFFFFF
+            state = (state * 1103515245 + 12345) & 0x7FFFFFFF  # a linear congruential step
             other = at + (state * (stop - at) >> 31)
             keys[at], keys[other], order[at], order[other] = (
                 keys[other],

@@ -60,8 +60,9 @@ def chained_clusters(problem: SubsetProblem) -> Ints:
     places, ages = np.full(count, -1), np.zeros(count, np.int64)
     matrix = _Matrix(np.empty((rows, len(alive))), places, ages, np.arange(rows))
     step = _WORK_PER_CALL // count + 1
+    merge = problem.workers.sliced(_merge, 3 * cloud.points.size)  # three searches for a merge
     for done in problem.workers.track(range(0, count - 1, step), f"{linkage} linkage"):
-        _merge(chain, cloud, matrix, linkage == "complete", min(done + step, count - 1))
+        merge(chain, cloud, matrix, linkage == "complete", done, min(done + step, count - 1))
     order = np.argsort(heights, kind="stable")
     return cut(Tree(edges[order], heights[order]), problem.k).astype(np.int32)
 
@@ -80,7 +81,9 @@ def _affordable(count: int, linkage: str) -> int:
 
 
 @kernel
-def _merge(chain: _Chain, cloud: Cloud, matrix: _Matrix, complete: bool, until: int) -> None:
+def _merge(
+    chain: _Chain, cloud: Cloud, matrix: _Matrix, complete: bool, _: int, until: int
+) -> None:
     links, counts, is_ward = chain.links, chain.counts, len(matrix.rows) == 0
     while counts[1] < until:
         tip = links[counts[0] - 1] if counts[0] > 0 else -1

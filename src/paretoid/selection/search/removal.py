@@ -43,8 +43,9 @@ def greedy_removal(problem: SubsetProblem) -> Ints:
     state = _State(tree, *ordered, floors, losses, *tickets, *lists)
     work = np.zeros(len(floors), np.int32), np.empty(2, np.int64), np.empty(2), *scratch()
     steps = 2 * count - problem.k
+    advance = problem.workers.sliced(_advance, 2 * problem.points.size)
     for start in problem.workers.track(range(0, steps, _STEPS_PER_CALL), "greedy removal"):
-        _advance(state, start, min(start + _STEPS_PER_CALL, steps), *work)
+        advance(state, *work, start, min(start + _STEPS_PER_CALL, steps))
     result: Ints = tree.order[floors[:count] == 0]
     return result
 
@@ -52,13 +53,13 @@ def greedy_removal(problem: SubsetProblem) -> Ints:
 @kernel
 def _advance(
     state: _State,
-    start: int,
-    stop: int,
     groups: Ints,
     pair: Ints,
     squared: Floats,
     pending: Floats,
     path: Ints,
+    start: int,
+    stop: int,
 ) -> None:
     """The first n steps each hand out one point's tickets. Every later step drops a pick."""
     tree, floors, points = state.tree, state.floors, state.points

@@ -11,7 +11,7 @@ from paretoid.geometry.blocks import to_blocks
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.selection.search.hypervolume.gains import Gains
-from paretoid.workers import Workers
+from paretoid.workers import CELLS_PER_CALL, Workers
 
 
 class BoxGains(Gains):
@@ -39,17 +39,21 @@ class BoxGains(Gains):
         others = np.maximum(self._points.take(self.picks, axis=0), corner)
         # Taking the largest overlaps out first leaves the fewest splinters.
         order = (self._ref - others).prod(axis=1).argsort(kind="stable")[::-1].copy()
-        while (count := _carve(corner, self._ref, others, order, self._boxes)) < 0:
-            self._boxes = np.empty((4 * len(self._boxes), self._boxes.shape[1]))
+        self._boxes[0, : len(corner)], self._boxes[0, len(corner) :] = corner, self._ref
+        count, done = 1, 0
+        while done < len(order):
+            turns = order[done : done + CELLS_PER_CALL // self._boxes.size + 1]
+            count, done = _carve(others, turns, self._boxes, count), done + len(turns)
+            if count < 0:
+                self._boxes = np.empty((4 * len(self._boxes), self._boxes.shape[1]))
+                return self._left_above(corner)
         return self._boxes[:count].T
 
 
 @kernel
-def _carve(low: Floats, high: Floats, others: Floats, order: Ints, boxes: Floats) -> int:
-    """Cut what `others` dominate out of one box. Return how many boxes remain, or -1 if no room."""
-    width, count = len(low), 1
-    for m in range(width):
-        boxes[0, m], boxes[0, width + m] = low[m], high[m]
+def _carve(others: Floats, order: Ints, boxes: Floats, count: int) -> int:
+    """Cut what `others` dominate out of `count` boxes. Return the new count, or -1 if no room."""
+    width = others.shape[1]
     for turn in range(len(order)):
         other = order[turn]
         for box in range(count - 1, -1, -1):

@@ -1,13 +1,17 @@
 """The hypervolume of a set of points."""
 
+from functools import partial
+
 import moocore
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.search.hypervolume.rays import estimate
+from paretoid.workers import interruptible
 
 _MAX_EXACT_OBJECTIVES = 5
+_QUICK_POINTS = 1000  # moocore measures fewer before anyone reaches for Ctrl-C
 
 
 def is_exact(n_objectives: int) -> bool:
@@ -28,5 +32,6 @@ def volume(points: Floats, ref: Floats) -> float:
     if not len(points):
         return 0.0
     if is_exact(points.shape[1]):
-        return float(moocore.hypervolume(points, ref))
+        exact = partial(moocore.hypervolume, points, ref)
+        return float(exact() if len(points) < _QUICK_POINTS else interruptible(exact))
     return estimate(np.ascontiguousarray(ref - points))

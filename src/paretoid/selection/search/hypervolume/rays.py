@@ -101,13 +101,16 @@ def _powers(extents: Floats) -> Floats:
 def _reaches(powers: Floats, rays: Floats) -> tuple[Floats, Floats]:
     """Return the greatest and the total reach of some points along each ray."""
     greatest, total = np.empty((2, rays.shape[1]))
-    _fill_reaches(powers, rays, greatest, total)
+    fill = Workers(1).sliced(_fill_reaches, powers.size)
+    fill(powers, rays, greatest, total, 0, rays.shape[1] // WIDTH)
     return greatest, total
 
 
 @kernel
-def _fill_reaches(powers: Floats, rays: Floats, greatest: Floats, total: Floats) -> None:
-    for first in range(0, rays.shape[1], WIDTH):
+def _fill_reaches(
+    powers: Floats, rays: Floats, greatest: Floats, total: Floats, start: int, stop: int
+) -> None:
+    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
         most = together = lanes.splat(0, rays)
         for point in range(len(powers)):
             reach = _reach(powers, point, rays, first)
