@@ -6,6 +6,8 @@ import pytest
 import paretoid
 from paretoid.integrations.optuna import select_from_study, select_trials
 
+CAN_SET_CONSTRAINTS = hasattr(optuna.Trial, "set_constraint")  # in Optuna 4 a sampler saves them
+
 
 def objective(trial):
     x, y = trial.suggest_float("x", 0, 1), trial.suggest_float("y", 0, 1)
@@ -14,13 +16,21 @@ def objective(trial):
     if trial.number % 11 == 0:
         raise ZeroDivisionError
     trial.set_user_attr("odd", trial.number % 2)
-    trial.set_constraint("floor", 0.3 - x)
+    if CAN_SET_CONSTRAINTS:
+        trial.set_constraint("floor", 0.3 - x)
     return x, math.sqrt(x) - 0.1 * y
 
 
 @pytest.fixture(scope="module")
 def study():
     sampler = optuna.samplers.RandomSampler(seed=0)
+    if not CAN_SET_CONSTRAINTS:
+        with pytest.warns(optuna.exceptions.ExperimentalWarning):
+            sampler = optuna.samplers.NSGAIISampler(
+                population_size=150,
+                seed=0,
+                constraints_func=lambda trial: [0.3 - trial.params["x"]],
+            )
     study = optuna.create_study(directions=["minimize", "maximize"], sampler=sampler)
     study.optimize(objective, n_trials=150, catch=ZeroDivisionError)
     study.ask()  # still running
@@ -60,6 +70,13 @@ def test_constraints_saved_by_a_sampler_and_infinite_values():
         study.add_trial(optuna.trial.create_trial(values=values, system_attrs=attributes))
     assert [trial.number for trial in select_trials(study, 3)] == [1]
     assert [trial.number for trial in select_trials(study, 3, tolerance=1e-9)] == [0]
+
+
+def test_a_trial_without_its_constraints_counts_as_in_optuna():
+    study = optuna.create_study(directions=["minimize", "minimize"])
+    for values, attributes in ([0, 1], {}), ([1, 0], {"constraints": [0]}):
+        study.add_trial(optuna.trial.create_trial(values=values, system_attrs=attributes))
+    assert select_trials(study, 3) == study.best_trials
 
 
 @pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")

@@ -6,6 +6,7 @@ import moocore
 import numpy as np
 import pytest
 from pymoo.algorithms.moo.moead import MOEAD
+from pymoo.algorithms.moo.mopso_cd import MOPSO_CD
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.core.callback import CallbackCollection
@@ -112,6 +113,22 @@ def test_the_recorder_keeps_the_front_of_all_evaluations(name, algorithm):
     picks = recorder.select(5)
     np.testing.assert_array_equal(picks.indices, paretoid.select(recorder.F, 5).indices)
     np.testing.assert_array_equal(picks.rows, np.hstack([recorder.X, recorder.F])[picks.indices])
+
+
+@pytest.mark.parametrize("given_to", ["minimize", "the algorithm"])
+def test_every_recorder_sees_what_is_evaluated_during_set_up(given_to):
+    problem, log = logged("dtlz2")
+    options = {"callback": CallbackCollection(FrontRecorder(), FrontRecorder())}
+    ours, theirs = (options, {}) if given_to == "minimize" else ({}, options)
+    result = minimize(problem, MOPSO_CD(pop_size=30, **theirs), ("n_gen", 2), seed=1, **ours)
+    assert len(log) == 90
+    assert moocore.is_nondominated(np.array(log))[:30].any()
+    for recorder in result.algorithm.callback.callbacks:
+        np.testing.assert_array_equal(recorder.F, moocore.filter_dominated(np.array(log)))
+
+
+def test_a_run_without_a_recorder_is_left_alone():
+    assert NSGA2().setup(get_problem("zdt1")).evaluator.callback is None
 
 
 def test_the_recorder_follows_ask_and_tell_through_a_checkpoint():

@@ -1,6 +1,8 @@
 """Representative trials of an Optuna study."""
 
 import math
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,7 +17,16 @@ from optuna.trial import FrozenTrial, TrialState  # noqa: E402
 
 
 def select_trials(study: Study, k: int | None = None, **options: Any) -> list[FrozenTrial]:
-    """Return k trials that represent the study's Pareto front. See `select_from_study`."""
+    """Return k trials that represent the study's Pareto front. See `select_from_study`.
+
+    Examples:
+        >>> import optuna
+        >>> study = optuna.create_study(directions=["minimize", "maximize"])
+        >>> for cost in range(9):
+        ...     study.add_trial(optuna.trial.create_trial(values=[cost, 2 * cost]))
+        >>> [trial.values for trial in select_trials(study, 3)]
+        [[1, 2], [4, 8], [7, 14]]
+    """
     trials = study.get_trials()
     return [trials[at] for at in _select(study, trials, k, options).indices]
 
@@ -31,6 +42,18 @@ def select_from_study(study: Study, k: int | None = None, **options: Any) -> Sel
         study: It supplies the objectives, their directions and the constraints.
         k: How many trials to pick.
         **options: Any others of `paretoid.select`. As in Optuna, `tolerance` is 0 by default.
+
+    Examples:
+        >>> import optuna
+        >>> study = optuna.create_study(directions=["minimize", "maximize"])
+        >>> for cost in range(9):
+        ...     study.add_trial(optuna.trial.create_trial(values=[cost, 2 * cost]))
+        >>> select_from_study(study, 1, where="values_0>=4").rows["number"].tolist()
+        [6]
+
+    References:
+        Akiba, Sano, Yanase, Ohta and Koyama, "Optuna: A Next-Generation Hyperparameter Optimization
+        Framework", KDD, 2019.
     """
     return _select(study, study.get_trials(deepcopy=False), k, options)
 
@@ -43,7 +66,7 @@ def _select(
     if not trials:
         raise ValueError("the study has no trials")
     names = [f"values_{name}" for name in study.metric_names or range(len(study.directions))]
-    table = pd.DataFrame([_row(trial, names) for trial in trials])
+    table = pd.DataFrame(map(partial(_row, names), trials, _constraints(trials)))
     where = options.pop("where", None) or []
     return select(
         table,
@@ -56,10 +79,20 @@ def _select(
     )
 
 
-def _row(trial: FrozenTrial, names: list[str]) -> dict[str, Any]:
+def _constraints(trials: list[FrozenTrial]) -> list[Iterable[float]]:
+    """Return each trial's constraint values, as the installed Optuna reads them."""
+    if hasattr(FrozenTrial, "constraints"):
+        return [trial.constraints.values() for trial in trials]
+    # In Optuna 4 a sampler saves them, and a trial that lacks them, where others do not, is out.
+    missing = [math.inf] if any("constraints" in trial.system_attrs for trial in trials) else []
+    saved = (trial.system_attrs.get("constraints") for trial in trials)
+    return [missing if values is None else values for values in saved]
+
+
+def _row(names: list[str], trial: FrozenTrial, constraints: Iterable[float]) -> dict[str, Any]:
     is_complete = trial.state == TrialState.COMPLETE
     values = trial.values if is_complete else [math.nan] * len(names)
-    limits = [math.inf if math.isnan(limit) else limit for limit in trial.constraints.values()]
+    limits = [math.inf if math.isnan(limit) else limit for limit in constraints]
     return {
         "number": trial.number,
         "state": trial.state.name,

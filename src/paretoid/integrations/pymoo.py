@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from paretoid.workers import Workers
 
 require("pymoo", "pymoo")
 
-from pymoo.core.callback import Callback  # noqa: E402
+from pymoo.core.algorithm import Algorithm  # noqa: E402
+from pymoo.core.callback import Callback, CallbackCollection  # noqa: E402
 from pymoo.core.individual import Individual  # noqa: E402
 from pymoo.core.survival import Survival  # noqa: E402
 from pymoo.operators.survival.rank_and_crowding.metrics import (  # noqa: E402
@@ -36,6 +38,13 @@ class RepresentativeTruncation(Truncation):  # type: ignore[misc]
             Without them, a front that is thinned again and again shrinks.
         **options: `method`, `indicator`, `effort`, `representative`, `scale`, `ref` and `n_jobs`,
             as for `paretoid.select`.
+
+    Examples:
+        >>> import numpy as np
+        >>> from pymoo.core.population import Population
+        >>> line = Population.new(F=np.linspace([0, 8], [8, 0], 9))
+        >>> RepresentativeTruncation()(line, 3).get("F").tolist()
+        [[0.0, 8.0], [4.0, 4.0], [8.0, 0.0]]
     """
 
     def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
@@ -70,6 +79,14 @@ class RepresentativeSurvival(Survival):  # type: ignore[misc]
 
     Feasible solutions come first, then the others by their violation. Survivors get the `rank` and
     `crowding` that NSGA-II's tournament reads. The options are those of `RepresentativeTruncation`.
+
+    Examples:
+        >>> from pymoo.algorithms.moo.nsga2 import NSGA2
+        >>> from pymoo.optimize import minimize
+        >>> from pymoo.problems import get_problem
+        >>> algorithm = NSGA2(pop_size=20, survival=RepresentativeSurvival())
+        >>> len(minimize(get_problem("zdt1"), algorithm, ("n_gen", 5), seed=1).pop)
+        20
     """
 
     def __init__(self, *, keep_extremes: bool = True, **options: Any) -> None:
@@ -100,6 +117,22 @@ class FrontRecorder(Callback):  # type: ignore[misc]
 
     It sees each solution that is evaluated, whether or not it survives. Of solutions with the same
     objectives it keeps the first.
+
+    Examples:
+        >>> from pymoo.algorithms.moo.nsga2 import NSGA2
+        >>> from pymoo.optimize import minimize
+        >>> from pymoo.problems import get_problem
+        >>> recorder = FrontRecorder()
+        >>> _ = minimize(get_problem("bnh"), NSGA2(20), ("n_gen", 5), seed=1, callback=recorder)
+        >>> picks = recorder.select(3)
+        >>> list(picks.rows), recorder.X[picks.indices].shape
+        (['x1', 'x2', 'f1', 'f2'], (3, 2))
+
+    References:
+        Blank and Deb, "pymoo: Multi-Objective Optimization in Python", IEEE Access 8, 2020.
+
+        Chen, Ishibuchi and Shang, "Clustering-Based Subset Selection in Evolutionary
+        Multiobjective Optimization", 2021, on selecting from all the solutions of a run.
     """
 
     def __init__(self) -> None:
@@ -141,9 +174,7 @@ class FrontRecorder(Callback):  # type: ignore[misc]
 
     def _update(self, algorithm: Any) -> None:
         # MOEA/D shows a callback only its generation's last child, so listen to the evaluator too.
-        if not isinstance(algorithm.evaluator.callback, _Listener):
-            algorithm.evaluator.callback = _Listener(algorithm.evaluator.callback)
-        heard, algorithm.evaluator.callback.heard = algorithm.evaluator.callback.heard, []
+        heard = _listener_of(algorithm.evaluator).read()
         for solution in dict.fromkeys([*heard, *_solutions(algorithm.off)]):
             values = np.array(solution.F, float)
             if values.size and np.isfinite(values).all() and solution.feas:
@@ -166,12 +197,51 @@ class _Listener:
 
     def __init__(self, replaced: Callable[[Any], object] | None) -> None:
         self.replaced = replaced
-        self.heard: list[Any] = []
+        self._heard: list[Any] = []
+        self._is_read = False
 
     def __call__(self, solutions: Any) -> None:
-        self.heard.extend(_solutions(solutions))
+        if self._is_read:
+            self._heard, self._is_read = [], False
+        self._heard.extend(_solutions(solutions))
         if self.replaced:
             self.replaced(solutions)
+
+    def read(self) -> list[Any]:
+        """Return the latest generation's solutions, to each recorder that asks."""
+        self._is_read = True
+        return self._heard
+
+
+def _listener_of(evaluator: Any) -> _Listener:
+    listener = evaluator.callback
+    if not isinstance(listener, _Listener):
+        listener = evaluator.callback = _Listener(listener)
+    return listener
+
+
+def _records(callback: Any) -> bool:
+    members = callback.callbacks if isinstance(callback, CallbackCollection) else ()
+    return isinstance(callback, FrontRecorder) or any(map(_records, members))
+
+
+def _listening(setup: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap `Algorithm.setup` so that a run with a recorder is heard from its first evaluation.
+
+    pymoo has no hook for this. It first calls a callback after one generation, and by then MOPSO_CD
+    has discarded the swarm that it evaluated in its set-up. Other runs are left as they are.
+    """
+
+    @wraps(setup)
+    def listening_setup(self: Any, *args: Any, **options: Any) -> Any:
+        if _records(options.get("callback", self.callback)):
+            _listener_of(options.get("evaluator", self.evaluator))
+        return setup(self, *args, **options)
+
+    return listening_setup
+
+
+Algorithm.setup = _listening(Algorithm.setup)
 
 
 def _solutions(given: Any) -> list[Any]:
