@@ -43,7 +43,7 @@ def _clustering(name: str, search: str) -> Method:
 METHODS = {
     method.name: method
     for method in [
-        Method("auto", "auto.search", (FIXED, "effort", "max_error"), presort=False),
+        Method("auto", "auto.search.search", (FIXED, "effort", "max_error"), presort=False),
         _clustering("kmeans", "partitioning.kmeans_clusters"),
         Method("kmedoids", "partitioning.kmedoids_picks"),
         Method("greedy", "greedy.greedy", nested=True),

@@ -21,6 +21,10 @@ class SelectionView(NamedTuple):
     rows: Any  # the picks' whole rows, as an array or a data frame
     summary: str
 
+    @property
+    def title(self) -> str:
+        return f"{counted(len(self.picks), 'pick')} from {counted(self.counts.sum(), 'candidate')}"
+
 
 class FrontView(NamedTuple):
     """The clusterings that a fit chose from, and the chosen one."""
@@ -34,6 +38,10 @@ class FrontView(NamedTuple):
     labels: Ints
     exemplars: Ints  # each cluster's row
 
+    @property
+    def title(self) -> str:
+        return f"{counted(len(self.exemplars), 'cluster')} in {counted(len(self.labels), 'row')}"
+
 
 class ClusteringView(NamedTuple):
     """The rows that were clustered, with the answer."""
@@ -41,3 +49,7 @@ class ClusteringView(NamedTuple):
     points: Floats
     features: list[str]
     front: FrontView
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * int(count != 1)}"

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
 from paretoid.plots import style
-from paretoid.plots.layout import Axis, certainty, clustering_title, counted, plane, sampled
+from paretoid.plots.layout import Axis, certainty, plane, sampled
 from paretoid.plots.palette import COLOURS, INK, colour
-from paretoid.views import ClusteringView, FrontView
+from paretoid.views import ClusteringView, FrontView, counted
 
 _MOST_POINTS = 30_000
 _MARKERS = "os^Dv"  # once the colours run out
@@ -42,7 +42,7 @@ def draw_clustering(view: ClusteringView, ax: Axes | None = None) -> Axes:
     note = f"By {front.distance} distance. Paler rows are less certain."
     if len(shown) < len(points):
         note += f" A sample of {len(shown):,} is drawn."
-    style.caption(ax, clustering_title(front), note)
+    style.caption(ax, front.title, note)
     return ax
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.views import FrontView, SelectionView
+from paretoid.views import SelectionView
 
 MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing apart
 
@@ -99,14 +99,6 @@ def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
     return np.array([names.index(str(group)) for group in view.groups]), names
 
 
-def selection_title(view: SelectionView) -> str:
-    return f"{counted(len(view.picks), 'pick')} from {counted(view.counts.sum(), 'candidate')}"
-
-
-def clustering_title(view: FrontView) -> str:
-    return f"{counted(len(view.exemplars), 'cluster')} in {counted(len(view.labels), 'row')}"
-
-
 def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:
     """Return two coordinates for each row, and their names.
 
@@ -137,10 +129,6 @@ def certainty(memberships: Floats) -> Floats:
     ordered = np.sort(np.pad(memberships, ((0, 0), (1, 0))), axis=1)
     lead: Floats = (ordered[:, -1] - ordered[:, -2]).clip(0, 1)
     return lead
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
 
 
 def _spell(value: float) -> str:

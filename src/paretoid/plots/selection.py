@@ -10,14 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
-from paretoid.plots.layout import (
-    MOST_NUMBERED,
-    Axis,
-    objective_axes,
-    pick_tints,
-    sampled,
-    selection_title,
-)
+from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
 from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
 from paretoid.views import SelectionView
 
@@ -54,7 +47,7 @@ def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
             text.set(color=INK, fontsize=9, **style.PLAIN)
     if len(shown) < len(candidates):
         note += f" A sample of {len(shown):,} is drawn."
-    style.caption(ax, selection_title(view), note)
+    style.caption(ax, view.title, note)
     return ax
 
 

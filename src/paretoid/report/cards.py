@@ -31,10 +31,6 @@ def clustering_card(front: FrontView) -> str:
 
 def _card(ax: Axes, rows: pd.DataFrame, summary: str) -> str:
     save(ax, picture := io.BytesIO(), dpi=110)
-    return render(
-        "card.html",
-        picture=base64.b64encode(picture.getvalue()).decode(),
-        title=ax.get_title("left"),
-        table=rows.to_html(max_rows=30, max_cols=20, border=0),
-        summary=summary,
-    )
+    encoded, title = base64.b64encode(picture.getvalue()).decode(), ax.get_title("left")
+    table = rows.to_html(max_rows=30, max_cols=20, border=0)
+    return render("card.html", picture=encoded, title=title, table=table, summary=summary)

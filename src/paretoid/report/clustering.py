@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from paretoid.arrays import Floats, Ints
-from paretoid.plots.layout import certainty, clustering_title, plane, sampled
+from paretoid.plots.layout import certainty, plane, sampled
 from paretoid.report.pages import page, rounded
 from paretoid.views import ClusteringView
 
@@ -59,8 +59,7 @@ def clustering_page(view: ClusteringView, path: str | Path | None = None) -> str
         "solutions": [solution(i) for i in solutions.tolist()],
         "chosen": np.searchsorted(solutions, front.chosen),
     }
-    title = clustering_title(front)
-    return page("clustering.html", data, path, title=title, reason=front.reason, notes=notes)
+    return page("clustering.html", data, path, title=front.title, reason=front.reason, notes=notes)
 
 
 def _most_opposed(scores: Floats) -> list[int]:

@@ -27,9 +27,8 @@ def page(template: str, data: dict[str, Any], path: str | Path | None, **fields:
     """Return a page whose script draws `data`, and write it to `path` if there is one."""
     plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8")
     tones = {"archive": palette.ARCHIVE, "ink": palette.INK, "rule": palette.RULE}
-    html = render(
-        template, data=data | tones | {"colours": palette.COLOURS}, plotly=plotly, **fields
-    )
+    data = data | tones | {"colours": palette.COLOURS}
+    html = render(template, data=data, plotly=plotly, **fields)
     if path is not None:
         one_of("the page's extension", Path(path).suffix.lower(), (".html", ".htm"))
         with replacing(path) as draft:

@@ -7,14 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from paretoid.plots.layout import (
-    MOST_NUMBERED,
-    Axis,
-    objective_axes,
-    pick_tints,
-    sampled,
-    selection_title,
-)
+from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
 from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
 from paretoid.tables import as_text, formulas
 from paretoid.views import SelectionView
@@ -60,17 +53,8 @@ def selection_page(view: SelectionView, path: str | Path | None = None, source: 
         "numbered": len(picks) <= MOST_NUMBERED,
         "apostrophes": _apostrophes(cells[:k]),
     }
-    return page(
-        "selection.html",
-        data,
-        path,
-        title=selection_title(view),
-        source=Path(source).name,
-        axes=axes,
-        groups=groups[:30],
-        notes=notes,
-        summary=view.summary,
-    )
+    text = {"title": view.title, "source": Path(source).name, "summary": view.summary}
+    return page("selection.html", data, path, axes=axes, groups=groups[:30], notes=notes, **text)
 
 
 def as_frame(rows: Any) -> pd.DataFrame:

@@ -6,11 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from paretoid.arrays import Floats
-from paretoid.selection.candidates.scaling import Scale
-from paretoid.selection.distributed import review, survey
+from paretoid.selection.distributed import survey
 from paretoid.selection.distributed.partitions import Partitions, merged
-from paretoid.selection.distributed.review import Review
 from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
 from paretoid.selection.distributed.survey import Job, Summary
 from paretoid.workers import Workers
@@ -47,21 +44,19 @@ class Passes:
             summary: Summary = self._summary.compute()
         return summary
 
-    def closest(self, scale: Scale, centres: Floats) -> RowSample:
-        """Return the candidate nearest to each centre. A centre may have none."""
-        visit = partial(review.closest, self.job, scale, centres)
-        return self._pass(visit, partial(review.merge_closest, scale, centres), "refining")
-
-    def review(self, scale: Scale, picks: RowSample, probes: RowSample) -> Review:
-        """Measure the picks, and return for each probe itself or a dominator on the front."""
-        visit = partial(review.review, self.job, scale, picks, probes)
-        return self._pass(visit, partial(review.merge_reviews, scale, probes), "measuring")
+    def reduce(
+        self, visit: Callable[[RowSample], Found], merge: Callable[..., Found], label: str
+    ) -> Found:
+        """Call `visit` on the candidates of each partition, and `merge` what it returns."""
+        task = partial(_on_candidates, self.job, visit)
+        tasks = [self.partitions.task(task, *numbered) for numbered in enumerate(self._marks)]
+        return cast(Found, self._compute([merged(merge, tasks)], label)[0])
 
     def fetch(self, picks: RowSample) -> Any:
         """Return whole rows for picks that are in order, reading only their partitions."""
         homes = picks.ids // ROWS_PER_PARTITION
         tasks = [
-            self.partitions.task(partial(review.fetch, self.job, picks.take(homes == home)), home)
+            self.partitions.task(partial(self.job.fetch, picks.take(homes == home)), home)
             for home in np.unique(homes).tolist()
         ]
         parts = self._compute(tasks, "fetching the picks")
@@ -74,13 +69,13 @@ class Passes:
         mixed = {name: object for name in kinds if len(kinds[name]) > 1}
         return pd.concat([part.astype(mixed) for part in parts])
 
-    def _pass(self, visit: Callable[..., Any], merge: Callable[..., Found], label: str) -> Found:
-        tasks = [self.partitions.task(visit, *numbered) for numbered in enumerate(self._marks)]
-        return cast(Found, self._compute([merged(merge, tasks)], label)[0])
-
     def _compute(self, tasks: list[Any], label: str) -> Any:
         import dask
 
         for _ in self.workers.track(range(1), label):
             results = dask.compute(*tasks, **self._options)
         return results
+
+
+def _on_candidates(job: Job, visit: Callable[[RowSample], Found], *partition: Any) -> Found:
+    return visit(job.candidates(*partition))

@@ -1,6 +1,6 @@
 """The later passes over the candidates: find better picks, measure them, and check them."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,24 +11,15 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.nearest import nearest
 from paretoid.selection.candidates.scaling import Scale
-from paretoid.selection.candidates.table import InputTable
-from paretoid.selection.distributed.partitions import Source
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined
-from paretoid.selection.distributed.survey import Job, Marks, changed
+from paretoid.selection.distributed.samples import RowSample, joined
+from paretoid.selection.distributed.survey import Job
 from paretoid.selection.result.statistics import Statistics, total_distance
 from paretoid.workers import Workers
 
 Review: TypeAlias = tuple[Statistics, RowSample]  # of the picks, and a dominator for each probe
 
 
-def closest(
-    job: Job, scale: Scale, centres: Floats, source: Source, number: int, marks: Marks
-) -> RowSample:
-    """Return the candidate of a partition that is nearest to each centre, if it has any."""
-    return merge_closest(scale, centres, job.candidates(source, number, marks))
-
-
-def merge_closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
+def closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
     """Return for each centre, in their order, the nearest of the rows that it attracts, if any."""
     rows, workers = samples[0] if len(samples) == 1 else joined(*samples), Workers(1)
     if not len(rows.ids):
@@ -40,10 +31,9 @@ def merge_closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSamp
     return rows.take(best[np.unique(labels[best], return_index=True)[1]])
 
 
-def review(job: Job, scale: Scale, picks: RowSample, probes: RowSample, *partition: Any) -> Review:
-    """Measure the picks on a partition, and find what dominates the `probes` there."""
-    candidates = job.candidates(*partition)
-    return measure(job, scale, picks, candidates), best_dominators(scale, probes, candidates)
+def review(job: Job, scale: Scale, picks: RowSample, probes: RowSample, rows: RowSample) -> Review:
+    """Measure the picks on some candidates, and find what dominates the `probes` there."""
+    return measure(job, scale, picks, rows), best_dominators(scale, probes, rows)
 
 
 def merge_reviews(scale: Scale, probes: RowSample, *reviews: Review) -> Review:
@@ -61,17 +51,6 @@ def measure(job: Job, scale: Scale, picks: RowSample, candidates: RowSample) -> 
         labels = np.where(squared == 0, labels, plus_labels)  # a pick stands for itself
     found = Statistics.of(pool, values, centres, labels, squared, not job.options.goal.plus)
     return found._replace(distance_plus=total_distance(pool, plus_squared))
-
-
-def fetch(job: Job, picks: RowSample, source: Source, number: int) -> Any:
-    """Return the picks of one partition as whole rows."""
-    positions, table = picks.ids % ROWS_PER_PARTITION, job.table(source)
-    if table is None or positions.max() >= table.count:
-        raise changed(source)
-    found = InputTable(table.take(positions)).numbers(job.objectives.columns)
-    if not np.array_equal(found * job.objectives.signs, picks.values):
-        raise changed(source)
-    return source.take(positions)
 
 
 def best_dominators(scale: Scale, probes: RowSample, rows: RowSample) -> RowSample:

@@ -1,6 +1,7 @@
 """The plan of a distributed selection: survey, search, review, and repeat if need be."""
 
 from copy import deepcopy
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import FAN_IN, partitions_of
 from paretoid.selection.distributed.passes import Passes
 from paretoid.selection.distributed.result import DistributedSelection
-from paretoid.selection.distributed.review import measure
+from paretoid.selection.distributed.review import Review, closest, measure, merge_reviews, review
 from paretoid.selection.distributed.samples import RowSample, in_order, joined, no_rows
 from paretoid.selection.distributed.survey import Job
 from paretoid.selection.options import Options
@@ -74,6 +75,11 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
     job, workers, is_filtered = passes.job, passes.workers, passes.job.options.pareto_filter
     front = fixed = none = no_rows(len(job.objectives.columns))  # rows known to be on the front
     surveys = 0
+
+    def reviewed(picks: RowSample, probes: RowSample) -> Review:
+        visit = partial(review, job, archive.scale, picks, probes)
+        return passes.reduce(visit, partial(merge_reviews, archive.scale, probes), "measuring")
+
     while True:
         summary, surveys = passes.survey(front), surveys + 1
         if not summary.marked:
@@ -93,7 +99,7 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
         archive = _archive(job, sample, fixed, workers)
         picks = _search(passes, archive, sample, rng)
         probes = joined(picks, sample.take(rng.integers(len(sample.ids), size=SETTINGS.probes)))
-        total, dominators = passes.review(archive.scale, picks, probes if is_filtered else none)
+        total, dominators = reviewed(picks, probes if is_filtered else none)
         if is_filtered:
             front = in_order(front, dominators)
             if may_repeat and (dominators.ids != probes.ids).mean() > SETTINGS.tolerated:
@@ -102,7 +108,7 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
             if len(fixed.ids) < k:  # one row dominated several picks: choose others
                 continue
             if not np.array_equal(fixed.ids, picks.ids):
-                picks, (total, _) = fixed, passes.review(archive.scale, fixed, none)
+                picks, (total, _) = fixed, reviewed(fixed, none)
         return DistributedSelection(picks, total, summary, archive, passes)
 
 
@@ -133,5 +139,6 @@ def _search(
     cloud = to_cloud(pool.points, pool.weights)
     start = pool.points[np.concatenate([held, np.setdiff1d(rows, held)])]
     medians = kmedians(cloud, start, len(held), SETTINGS.median_rounds, workers)
-    found = passes.closest(archive.scale, medians)
+    nearest = partial(closest, archive.scale, medians)
+    found = passes.reduce(nearest, nearest, "refining")
     return in_order(found) if len(found.ids) == len(rows) else sample.take(rows)

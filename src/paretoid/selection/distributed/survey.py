@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -56,6 +56,16 @@ class Job(NamedTuple):
         values, signs = rows_of(table.numbers(self.objectives.columns), rows), self.objectives.signs
         return values * signs if signs.min() < 0 else values
 
+    def fetch(self, picks: RowSample, source: Source, _: int) -> Any:
+        """Return the picks of one partition as whole rows."""
+        positions, table = picks.ids % ROWS_PER_PARTITION, self.table(source)
+        if table is None or positions.max() >= table.count:
+            raise _changed(source)
+        found = self.values(InputTable(table.take(positions)), np.arange(len(positions)))
+        if not np.array_equal(found, picks.values):
+            raise _changed(source)
+        return source.take(positions)
+
     def candidates(self, source: Source, number: int, marks: Marks) -> RowSample:
         """Return the rows that `survey` marked."""
         rows = np.flatnonzero(np.unpackbits(marks.bits).view(bool))
@@ -63,10 +73,10 @@ class Job(NamedTuple):
             return no_rows(len(self.objectives.columns))
         table = self.table(source)
         if table is None or len(marks.bits) != -(-table.count // 8) or rows[-1] >= table.count:
-            raise changed(source)
+            raise _changed(source)
         values = self.values(table, rows)
         if crc32(values.data) != marks.checksum:
-            raise changed(source)
+            raise _changed(source)
         return _sample(number, rows, values)
 
 
@@ -80,7 +90,7 @@ class Summary(NamedTuple):
     dropped: Counter[str]  # the rows that are not eligible
 
 
-def changed(source: Source) -> ValueError:
+def _changed(source: Source) -> ValueError:
     return ValueError(
         f"{source.name} gave other rows when it was read again; if the data is a Dask collection "
         "that was merged, shuffled or drawn at random, select from data.persist()"

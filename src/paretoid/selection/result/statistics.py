@@ -51,6 +51,8 @@ class Statistics(NamedTuple):
     @classmethod
     def joined(cls, *groups: Self) -> Self:
         """Return the statistics of groups that each have picks of their own."""
+        if len(groups) == 1:
+            return groups[0]
         fields = list(zip(*groups, strict=True))
         return cls._make([*map(np.concatenate, fields[:3]), *map(sum, fields[3:])])
 

@@ -1,5 +1,7 @@
 """The methods that add one pick at a time: greedy inclusion and farthest point."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
@@ -12,15 +14,23 @@ from paretoid.geometry.seeds import filled
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
-_FIRST_BATCH = 16
-_MIN_SIEVED_POINTS = 500
-_USEFUL_ERROR = 0.05  # of the last gain: beyond this, float32 would rule out too little
 _SMALLEST_ERROR = 1e-12  # below this, squared distances may vanish in float32
 _BLOCK_VISITS_PER_TASK = 60_000
 
 
+class GreedySettings(NamedTuple):
+    batch: int = 16  # gains measured at first, since the best is mostly among the highest bounds
+    growth: int = 4  # of each next batch, so that there are few
+    screened_batch: int = 2  # at first, once float32 has all but decided
+    screened_points: int = 500  # fewer do not repay a pass in float32
+    useful_error: float = 0.05  # of the last gain: beyond this, float32 would rule out too little
+
+
+_SETTINGS = GreedySettings()
+
+
 def greedy(problem: SubsetProblem) -> Ints:
-    """Add the point that lowers the indicator most, k times. Linear memory, about O(n²) time.
+    """Lazy greedy: k times, add the point that gains most. Linear memory, about O(n²) time.
 
     A point's gain only falls as picks are added, so an old gain bounds the new one, and only the
     points whose bound beats the best fresh gain are measured again.
@@ -29,24 +39,25 @@ def greedy(problem: SubsetProblem) -> Ints:
     plus, workers = problem.plus, problem.workers
     picks = fixed.tolist() or [overall_medoid(points, weights, workers, plus=plus)]
     exact = covered_by(picks, to_cloud(points, weights), plus=plus)
-    sieve = _Sieve(problem, picks) if len(points) >= _MIN_SIEVED_POINTS else None
+    screen = _Screen(problem, picks) if len(points) >= _SETTINGS.screened_points else None
     bounds = np.full(len(points), np.inf)
     bounds[picks], best = -1, np.inf
 
     for _ in workers.track(range(len(picks), k), "greedy"):
-        is_sieved = sieve is not None and sieve.narrow(bounds, float(exact.costs.sum()), best)
-        best = _refresh(bounds, exact, 0, 2 if is_sieved else _FIRST_BATCH, workers)
+        is_screened = screen is not None and screen.narrow(bounds, float(exact.costs.sum()), best)
+        batch = _SETTINGS.screened_batch if is_screened else _SETTINGS.batch
+        best = _refresh(bounds, exact, 0, batch, workers)
         if best == 0:
             break
         picks.append(int(np.argmax(bounds > best * (1 - TIE))))
         bounds[picks[-1]] = -1
         add(exact, picks[-1])
-        if sieve is not None:
-            add(sieve.coverage, picks[-1])
+        if screen is not None:
+            add(screen.coverage, picks[-1])
     return filled(np.array(picks), k, len(points))
 
 
-class _Sieve:
+class _Screen:
     """Measures gains in float32, with room for its error, and leaves few for float64 to decide."""
 
     def __init__(self, problem: SubsetProblem, picks: list[int]) -> None:
@@ -61,9 +72,9 @@ class _Sieve:
         # A sum of n terms, taken sixteen at a time, adds up to n/16 more such parts.
         count, width = self._problem.points.shape
         parts = 4 * self._size + (width + 8) * cost + count / WIDTH * min(cost, last_gain)
-        is_fine = _SMALLEST_ERROR < (error := 2.0**-24 * parts) < _USEFUL_ERROR * last_gain
+        is_fine = _SMALLEST_ERROR < (error := 2.0**-24 * parts) < _SETTINGS.useful_error * last_gain
         if is_fine:
-            _refresh(bounds, self.coverage, error, _FIRST_BATCH, self._problem.workers)
+            _refresh(bounds, self.coverage, error, _SETTINGS.batch, self._problem.workers)
         return bool(is_fine)
 
 
@@ -72,14 +83,15 @@ def _refresh(
 ) -> float:
     """Measure gains, to within `error`, until no stale bound beats a gain; return that gain."""
     stale, best = np.ones(len(bounds), bool), 0.0
-    rivals = np.arange(len(bounds))
+    due = np.arange(len(bounds))
     chunk = max(WIDTH, _BLOCK_VISITS_PER_TASK // len(coverage.cloud.blocks))
-    while len(rivals):
-        if len(rivals) > batch:
-            rivals = np.sort(rivals[np.argpartition(bounds[rivals], -batch)[-batch:]])
-        workers.run(_measure, coverage, rivals, bounds, error, total=len(rivals), chunk=chunk)
-        stale[rivals], best, batch = False, max(best, bounds[rivals].max() - 2 * error), 4 * batch
-        rivals = np.flatnonzero(stale & (bounds > best * (1 - TIE)))
+    while len(due):
+        if len(due) > batch:
+            due = np.sort(due[np.argpartition(bounds[due], -batch)[-batch:]])
+        workers.run(_measure, coverage, due, bounds, error, total=len(due), chunk=chunk)
+        stale[due], best = False, max(best, bounds[due].max() - 2 * error)
+        batch *= _SETTINGS.growth
+        due = np.flatnonzero(stale & (bounds > best * (1 - TIE)))
     return best
 
 

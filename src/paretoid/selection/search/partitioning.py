@@ -1,5 +1,8 @@
 """The methods that cluster around centres, and the choice of one representative for a cluster."""
 
+from typing import Any
+from functools import partial
+
 import numpy as np
 
 from paretoid.arrays import Ints
@@ -33,20 +36,22 @@ def kmeans_clusters(problem: SubsetProblem) -> Ints:
 
 def kmedoids_picks(problem: SubsetProblem, start: Ints | None = None) -> Ints:
     """Assign points and re-pick medoids in turn, from `start` or k-means++ seeds."""
-    points, weights, k, fixed = problem[:4]
-    plus, workers = problem.plus, problem.workers
-    cloud = to_cloud(points, weights)
+    points, cloud = problem.points, to_cloud(problem.points, problem.weights)
 
     def assign(medoids: Ints) -> Ints:
-        served = nearest_in_order(cloud.blocks, points[medoids], workers, plus=plus)
+        served = nearest_in_order(cloud.blocks, points[medoids], problem.workers, plus=problem.plus)
         return served.labels[: len(points)]
 
-    def repick(labels: Ints, medoids: Ints) -> Ints:
-        medoids = cluster_medoids(points, weights, labels, k, workers, plus=plus, current=medoids)
-        medoids[: len(fixed)] = fixed
-        return medoids
+    start = _plus_plus(problem, cloud) if start is None else start
+    return kmedoids(start, assign, partial(repicked, problem))
 
-    return kmedoids(_plus_plus(problem, cloud) if start is None else start, assign, repick)
+
+def repicked(problem: SubsetProblem, labels: Ints, medoids: Ints, **limits: Any) -> Ints:
+    """Return each cluster's medoid, or its fixed pick. A tie goes to the current `medoids`."""
+    given = problem.points, problem.weights, labels, problem.k, problem.workers
+    medoids = cluster_medoids(*given, plus=problem.plus, current=medoids, **limits)
+    medoids[: len(problem.fixed)] = problem.fixed
+    return medoids
 
 
 def _plus_plus(problem: SubsetProblem, cloud: Cloud) -> Ints:

@@ -5,12 +5,11 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.centres import kmedians, towards_medians
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.medoids import cluster_medoids
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
-from paretoid.selection.search.auto.coolings import improved
+from paretoid.selection.search.auto.annealing import improved
 from paretoid.selection.search.auto.settings import settings_of
-from paretoid.selection.search.partitioning import kmedoids_picks
+from paretoid.selection.search.partitioning import kmedoids_picks, repicked
 from paretoid.selection.search.problem import SubsetProblem
 
 _TOKEN_WEIGHT = 1e-6  # a row without weight would have no nearest pick
@@ -22,12 +21,16 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     plan = settings_of(problem)
     sample, start = problem.restricted(rows, weights), rows.searchsorted(picks)
     if problem.plus:  # a free centre would run off to the ideal point
-        picks = _repicked(problem, rows[kmedoids_picks(sample, start)])
+        picks = rows[kmedoids_picks(sample, start)]
+        labels, _ = nearest(points, points[picks], workers, plus=True)
+        labels[picks] = np.arange(k)
+        # A last step on all the points, since a knee may be a row that no sample holds.
+        picks = repicked(problem, labels, picks, trials=affordable_trials(problem))
         centres = points[picks]
     else:
         cloud, origin = sample.centred(dtype)
-        centres = kmedians(cloud, cloud.points[start], len(fixed), plan.median_rounds, workers)
-        centres = origin + centres
+        medians = kmedians(cloud, cloud.points[start], len(fixed), plan.median_rounds, workers)
+        centres = origin + medians
 
     labels, squared = nearest(points, centres, workers)
     closest = picks[:, None].repeat(plan.nearest_rows, axis=1)
@@ -55,18 +58,6 @@ def affordable_trials(problem: SubsetProblem) -> int:
     """Return how many rows a search for a medoid may measure."""
     settings = settings_of(problem)
     return max(settings.min_medoid_trials, settings.medoid_cells // problem.points.size)
-
-
-def _repicked(problem: SubsetProblem, picks: Ints) -> Ints:
-    """Return the medoids of the picks' clusters: a knee may be a row that no sample holds."""
-    points, weights, k, fixed = problem[:4]
-    plus, workers, trials = problem.plus, problem.workers, affordable_trials(problem)
-    labels, _ = nearest(points, points[picks], workers, plus=plus)
-    labels[picks] = np.arange(k)
-    medoids = cluster_medoids(
-        points, weights, labels, k, workers, plus=plus, current=picks, trials=trials
-    )
-    return np.concatenate([fixed, medoids[len(fixed) :]])
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from paretoid.arrays import Ints
 from paretoid.geometry.medoids import overall_medoid
 from paretoid.geometry.seeds import seeds
-from paretoid.selection.search.auto.coolings import improved, on_whole_matrix
+from paretoid.selection.search.auto.annealing import improved, on_whole_matrix
 from paretoid.selection.search.auto.refining import affordable_trials, refined
 from paretoid.selection.search.auto.settings import settings_of
 from paretoid.selection.search.problem import SubsetProblem, float32_suffices

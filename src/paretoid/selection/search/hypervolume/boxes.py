@@ -3,6 +3,8 @@
 A box is a column: its lower corner, then its upper corner.
 """
 
+from functools import partial
+
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
@@ -18,23 +20,20 @@ class BoxGains(Gains):
     """Gains for points below `ref`. It is fastest when they come in spatial order."""
 
     def __init__(self, points: Floats, ref: Floats, workers: Workers) -> None:
-        super().__init__(len(points), workers)
-        self._points, self._ref, self._blocks = points, ref, to_blocks(points)
-        self._corners = self._blocks.min(axis=2)
+        blocks = to_blocks(points)
+        self._points, self._ref, self._corners = points, ref, blocks.min(axis=2)
+        super().__init__(len(points), partial(_share, blocks, self._corners), workers)
         self._boxes = np.empty((256, 2 * len(ref)))
 
     def _claim(self, point: int) -> Floats:
-        return self._left_above(self._points[point])
+        return self._undominated(self._points[point])
 
     _release = _claim
 
     def _unclaimed(self) -> Floats:
-        return self._left_above(self._corners.min(axis=0))
+        return self._undominated(self._corners.min(axis=0))
 
-    def _share(self, pieces: Floats, sign: float, start: int, stop: int) -> None:
-        _share(self._blocks, self._corners, pieces, sign, self.values, start, stop)
-
-    def _left_above(self, corner: Floats) -> Floats:
+    def _undominated(self, corner: Floats) -> Floats:
         """Return what the picks leave undominated between `corner` and the reference point."""
         others = np.maximum(self._points.take(self.picks, axis=0), corner)
         # Taking the largest overlaps out first leaves the fewest splinters.

@@ -1,6 +1,7 @@
 """What each point would add to the hypervolume, kept current as picks come and go."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,13 +18,14 @@ class Gains(ABC):
     """A pick changes the dominated space only in the region that it alone dominates.
 
     So each gain falls by its point's share of that region when the pick comes, and rises by as
-    much when it goes. A subclass cuts regions into pieces, a column each, and measures the shares.
+    much when it goes. A subclass cuts regions into pieces, a column each. Its kernel
+    `share(pieces, sign, gains, start, stop)` adds sign × share to the gains of a range of blocks.
     """
 
-    def __init__(self, count: int, workers: Workers) -> None:
+    def __init__(self, count: int, share: Callable[..., None], workers: Workers) -> None:
         self.picks: list[int] = []
         self.values = pad(np.zeros(count), np.float64, -np.inf)  # -inf also marks the picks
-        self._workers = workers
+        self._share, self._workers = share, workers
         self._peak = np.inf  # the largest gain since all were last measured afresh
 
     def add(self, point: int) -> None:
@@ -53,10 +55,8 @@ class Gains(ABC):
             # Whole lanes of pieces; one that is all zeros is empty.
             whole = np.zeros((len(pieces), padded(count)))
             whole[:, :count] = pieces
-            chunk = _WORK_PER_TASK // whole.size + 1
-            self._workers.run(
-                self._share, whole, sign, total=len(self.values) // WIDTH, chunk=chunk
-            )
+            total, chunk = len(self.values) // WIDTH, _WORK_PER_TASK // whole.size + 1
+            self._workers.run(self._share, whole, sign, self.values, total=total, chunk=chunk)
 
     @abstractmethod
     def _claim(self, point: int) -> Floats:
@@ -69,7 +69,3 @@ class Gains(ABC):
     @abstractmethod
     def _unclaimed(self) -> Floats:
         """Return the region that no pick dominates."""
-
-    @abstractmethod
-    def _share(self, pieces: Floats, sign: float, start: int, stop: int) -> None:
-        """Add to the gains in a range of blocks their shares of `pieces`, times `sign`."""

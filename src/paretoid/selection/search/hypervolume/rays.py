@@ -5,6 +5,8 @@ ray stands for grows as the M-th power of that length. Points and rays are raise
 once, which leaves products and minima: a point's `reach` along a ray is already a volume.
 """
 
+from functools import partial
+
 import numpy as np
 
 from paretoid.arrays import Floats
@@ -15,8 +17,8 @@ from paretoid.geometry.lanes import WIDTH, Lanes, padded
 from paretoid.selection.search.hypervolume.gains import Gains
 from paretoid.workers import Workers
 
-_MAX_ANCHORS = 512
-_MEASURING_RAYS = 2**17
+_MAX_ANCHORS = 512  # points whose boxes the rays are aimed through; each costs a pass over the rays
+_MEASURING_RAYS = 2**17  # for an error of under a per cent
 _TINY = 1e-300  # no power is 0 or infinite, so no product is NaN
 
 
@@ -29,11 +31,10 @@ class RayGains(Gains):
     def __init__(
         self, extents: Floats, n_rays: int, rng: np.random.Generator, workers: Workers
     ) -> None:
-        super().__init__(len(extents), workers)
         extents = extents / extents.max(axis=0)
         self._powers = _powers(extents)
-        self._blocks = to_blocks(self._powers)
-        self._corners = self._blocks.max(axis=2)
+        blocks = to_blocks(self._powers)
+        super().__init__(len(extents), partial(_share, blocks, blocks.max(axis=2)), workers)
         self._rays, _ = _cast(extents[rng.permutation(len(extents))[:_MAX_ANCHORS]], n_rays, rng)
         self._claimed = np.zeros(self._rays.shape[1])  # the picks' greatest reach on each ray
 
@@ -52,9 +53,6 @@ class RayGains(Gains):
 
     def _unclaimed(self) -> Floats:
         return np.vstack([self._rays, self._claimed, np.full_like(self._claimed, 1 / _TINY)])
-
-    def _share(self, pieces: Floats, sign: float, start: int, stop: int) -> None:
-        _share(self._blocks, self._corners, pieces, sign, self.values, start, stop)
 
 
 def estimate(extents: Floats) -> float:
@@ -86,7 +84,7 @@ def _cast(anchors: Floats, n_rays: int, rng: np.random.Generator) -> tuple[Float
 def _spread(count: int, width: int, rng: np.random.Generator) -> Floats:
     """Return points of the unit cube, any run of which fills it more evenly than chance would."""
     root = 2.0
-    for _ in range(30):  # the golden ratio's kin in `width` dimensions
+    for _ in range(30):  # the root of x^(width + 1) = x + 1, a generalised golden ratio
         root = (1 + root) ** (1 / (width + 1))
     steps = root ** -np.arange(1.0, width + 1)
     spread: Floats = (rng.random(width) + np.arange(count)[:, None] * steps) % 1
