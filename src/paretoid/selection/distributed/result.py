@@ -51,7 +51,6 @@ class DistributedSelection(Selection):
         part = to_nearest(pool, shown.ids.searchsorted(picks.ids), passes.workers)
         super().__init__(archive, [part], options, passes.fetch(picks))
         self._statistics, self._summary = total, summary
-        self.igd_plus = self._mean(total.distance_plus)
 
         homes, positions = np.divmod(shown.ids, ROWS_PER_PARTITION)
         self._positions = np.cumsum([0, *summary.lengths])[homes] + positions
@@ -86,3 +85,6 @@ class DistributedSelection(Selection):
     def view(self) -> SelectionView:
         """Return the plain data that pictures and reports draw."""
         return super().view()._replace(positions=self._positions)
+
+    def _total_distance(self, plus: bool) -> tuple[float, int]:
+        return self._statistics.distances[int(plus)], self.counts.sum()

@@ -47,10 +47,11 @@ def measure(job: Job, scale: Scale, picks: RowSample, candidates: RowSample) -> 
     pool, centres = candidates.pool(scale, workers), picks.pool(scale, workers).points
     labels, squared = nearest(pool.points, centres, workers)
     plus_labels, plus_squared = nearest(pool.points, centres, workers, plus=True)
-    if job.options.goal.plus:
+    distances = np.array([total_distance(pool, squared), total_distance(pool, plus_squared)])
+    if is_plus := job.options.goal.plus:
         labels = np.where(squared == 0, labels, plus_labels)  # a pick stands for itself
-    found = Statistics.of(pool, values, centres, labels, squared, not job.options.goal.plus)
-    return found._replace(distance_plus=total_distance(pool, plus_squared))
+    found = Statistics.of(pool, values, centres, labels, None if is_plus else squared)
+    return found._replace(distances=distances)
 
 
 def best_dominators(scale: Scale, probes: RowSample, rows: RowSample) -> RowSample:

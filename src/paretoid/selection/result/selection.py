@@ -10,6 +10,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.catalogue import INDICATORS, Indicator
 from paretoid.checks import generator, whole_number
+from paretoid.geometry.nearest import nearest
 from paretoid.selection.candidates.archive import Archive, pool_of
 from paretoid.selection.options import Options, PerObjective
 from paretoid.selection.result.statistics import Statistics, total_distance
@@ -76,14 +77,12 @@ class Selection:
     @cached_property
     def igd(self) -> float:
         """The mean scaled distance from a candidate to the nearest pick of its group."""
-        return self._mean(self._statistics.distance)
+        return self._mean_distance(plus=False)
 
     @cached_property
     def igd_plus(self) -> float:
         """Like `igd`, but counting only the objectives in which the pick is worse."""
-        with Workers(self._options.n_jobs) as workers:
-            totals = [total_distance(p.pool, p.nearest(workers, plus=True)) for p in self._parts]
-        return self._mean(sum(totals))
+        return self._mean_distance(plus=True)
 
     @property
     def ref(self) -> Floats:
@@ -218,16 +217,24 @@ class Selection:
 
     @cached_property
     def _statistics(self) -> Statistics:
-        groups = []
-        with Workers(self._options.n_jobs) as workers:
-            for part in self._parts:
-                pool, picks, labels, squared = part
-                given = pool, self.values, pool.points[picks], labels, part.nearest(workers)
-                groups.append(Statistics.of(*given, are_nearest=squared is not None))
+        groups = [
+            Statistics.of(pool, self.values, pool.points[picks], labels, squared)
+            for pool, picks, labels, squared in self._parts
+        ]
         return Statistics.joined(*groups)
 
-    def _mean(self, distance: float) -> float:
-        return float(distance * self._archive.scale.factor / self.counts.sum())
+    def _mean_distance(self, *, plus: bool) -> float:
+        total, count = self._total_distance(plus)
+        return float(total * self._archive.scale.factor / count)
+
+    def _total_distance(self, plus: bool) -> tuple[float, int]:
+        total, count = 0.0, 0
+        for pool, picks, _, squared in self._parts:
+            if plus or squared is None:
+                with Workers(self._options.n_jobs) as workers:
+                    _, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
+            total, count = total + total_distance(pool, squared), count + len(pool.members)
+        return total, count
 
     def _measure(self, indicator: str) -> float:
         measure = load(f"{INDICATORS[indicator].module}.measure")

@@ -15,46 +15,34 @@ class Statistics(NamedTuple):
     counts: Floats
     radii: Floats
     ranges: Floats  # (picks, objectives, 2)
-    distance: float  # from each candidate to the nearest pick, summed
-    distance_plus: float = np.nan  # the same for IGD+. In memory, its pass waits until it is needed
+    # The summed distances of IGD and of IGD+. In memory, each waits until it is asked for.
+    distances: Floats = np.full(2, np.nan)
 
     @classmethod
     def of(
-        cls,
-        pool: Pool,
-        values: Floats,
-        centres: Floats,
-        labels: Ints,
-        squared: Floats,
-        are_nearest: bool,
+        cls, pool: Pool, values: Floats, centres: Floats, labels: Ints, squared: Floats | None
     ) -> Self:
-        """Measure picks at `centres`, given each point's `squared` distance to the nearest one.
-
-        `labels` name the picks that stand for the points, which need not be the nearest.
-        """
-        distance = total_distance(pool, squared)
-        if not are_nearest:
+        """Measure picks at `centres`, with `labels` and `squared` as in an `Assignment`."""
+        if squared is None:
             squared = np.square(pool.points - centres[labels]).sum(axis=1)
         counts, radii = np.zeros((2, len(centres)))
         ranges = np.full((*centres.shape, 2), [np.inf, -np.inf])
         labels = labels.astype(np.int32, copy=False)
         _accumulate(values, pool.rows, pool.weights, labels, squared, counts, radii, ranges)
-        return cls(counts, np.sqrt(radii), ranges, distance)
+        return cls(counts, np.sqrt(radii), ranges)
 
     @classmethod
     def merged(cls, *parts: Self) -> Self:
         """Return the statistics of the same picks on the candidates of all the parts."""
-        counts, radii, ranges, *distances = map(np.array, zip(*parts, strict=True))
+        counts, radii, ranges, distances = map(np.array, zip(*parts, strict=True))
         ranges = np.stack([ranges[..., 0].min(axis=0), ranges[..., 1].max(axis=0)], axis=2)
-        return cls(counts.sum(axis=0), radii.max(axis=0), ranges, *map(sum, distances))
+        return cls(counts.sum(axis=0), radii.max(axis=0), ranges, distances.sum(axis=0))
 
     @classmethod
     def joined(cls, *groups: Self) -> Self:
         """Return the statistics of groups that each have picks of their own."""
-        if len(groups) == 1:
-            return groups[0]
-        fields = list(zip(*groups, strict=True))
-        return cls._make([*map(np.concatenate, fields[:3]), *map(sum, fields[3:])])
+        *of_picks, _ = zip(*groups, strict=True)
+        return groups[0] if len(groups) == 1 else cls(*map(np.concatenate, of_picks))
 
 
 def total_distance(pool: Pool, squared: Floats) -> float:

@@ -1,7 +1,7 @@
 """The methods that cluster around centres, and the choice of one representative for a cluster."""
 
-from typing import Any
 from functools import partial
+from typing import Any
 
 import numpy as np
 

@@ -25,12 +25,6 @@ class Assignment(NamedTuple):
     labels: Ints  # for each point, a position in `picks`
     squared: Floats | None = None  # each point's squared distance to that, if it is the nearest
 
-    def nearest(self, workers: Workers, *, plus: bool = False) -> Floats:
-        """Return each point's squared distance to the nearest pick."""
-        if self.squared is not None and not plus:
-            return self.squared
-        return nearest(self.pool.points, self.pool.points[self.picks], workers, plus=plus)[1]
-
 
 def pick(
     archive: Archive, pool: Pool, options: Options, rng: np.random.Generator, workers: Workers
