@@ -45,7 +45,7 @@ class BoxGains(Gains):
             count, done = _carve(others, turns, self._boxes, count), done + len(turns)
             if count < 0:
                 self._boxes = np.empty((4 * len(self._boxes), self._boxes.shape[1]))
-                return self._left_above(corner)
+                return self._undominated(corner)
         return self._boxes[:count].T
 
 
