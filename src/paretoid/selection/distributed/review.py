@@ -9,6 +9,7 @@ from paretoid.geometry import lanes
 from paretoid.geometry.blocks import to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.medoids import least_in_cluster
 from paretoid.geometry.nearest import nearest
 from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.distributed.samples import RowSample, joined
@@ -25,10 +26,8 @@ def closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
     if not len(rows.ids):
         return rows
     labels, squared = nearest(rows.pool(scale, workers).points, centres, workers)
-    least = np.full(len(centres), np.inf)
-    np.minimum.at(least, labels, squared)
-    best = np.flatnonzero(squared == least[labels])
-    return rows.take(best[np.unique(labels[best], return_index=True)[1]])
+    best = least_in_cluster(squared, labels, len(centres))
+    return rows.take(best[best < len(labels)])
 
 
 def review(job: Job, scale: Scale, picks: RowSample, probes: RowSample, rows: RowSample) -> Review:
