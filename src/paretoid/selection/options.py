@@ -56,8 +56,8 @@ class Options(NamedTuple):
         return list(dict.fromkeys([*others, self.goal]))
 
     def changed(self, *names: str) -> list[str]:
-        """Return those of the options, each a word or a number, that are not at their default."""
-        return [name for name in names if getattr(self, name) != self._field_defaults[name]]
+        """Return those of the options that are not at their default."""
+        return [name for name in names if _differs(getattr(self, name), self._field_defaults[name])]
 
     def checked(self) -> Self:
         """Return the options in a form that can be kept and pickled, or refuse a bad one."""
@@ -94,3 +94,7 @@ class Options(NamedTuple):
             if method not in names:
                 others = ", ".join(names)
                 raise ValueError(f"method {method!r} cannot honour {option}; use {others}")
+
+
+def _differs(value: object, default: object) -> bool:
+    return value is not default and (default is None or value != default)  # None's may be arrays

@@ -35,6 +35,10 @@ class DistributedSettings(NamedTuple):
 
 
 SETTINGS = DistributedSettings()
+# Any other option is refused, so that a new one cannot be ignored by mistake.
+_TAKEN = {"k", "objectives", "maximise", "scale", "pareto_filter", "method", "indicator", "effort"}
+_TAKEN |= {"keep_extremes", "feasible", "constraints", "tolerance", "where"}
+_TAKEN |= {"random_state", "n_jobs", "progress"}
 
 
 def select_distributed(
@@ -44,16 +48,15 @@ def select_distributed(
     feasible: Any = options.feasible
     constraints: Any = options.constraints
     refused = {
-        "max_error": options.k is None,
         f"method={options.method!r}": options.method != "auto",
         f"indicator={options.indicator!r}": options.goal.module is not None,
-        **{name: getattr(options, name) is not None for name in ("ref", "include", "by")},
         "a mask for feasible, in place of a column,": not isinstance(feasible, str | int | None),
         "an array of constraints, in place of a list of columns,": hasattr(constraints, "shape"),
     }
-    if options.k is None or any(refused.values()):
-        option = next(option for option, is_given in refused.items() if is_given)
-        raise ValueError(f"{option} needs the whole archive in memory, not in partitions")
+    given = [option for option, is_given in refused.items() if is_given]
+    if given := given + options.changed(*(name for name in Options._fields if name not in _TAKEN)):
+        raise ValueError(f"{given[0]} needs the whole archive in memory, not in partitions")
+    assert options.k is not None  # as `max_error` is refused
 
     partitions = partitions_of(data)
     header = InputTable(partitions.header)

@@ -1,4 +1,4 @@
-"""Greedy removal: start from every point and drop the one that is missed least."""
+"""Greedy removal: start from every point and drop the one whose loss raises IGD least."""
 
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ from paretoid.selection.search.problem import SubsetProblem
 _STEPS_PER_CALL = 500
 
 
-class _State(NamedTuple):
+class _Removal(NamedTuple):
     """Points are entries of a k-d tree, and `floors` and `losses` hold each box's least value too.
 
-    Point p has tickets 2p and 2p + 1, which its two nearest picks hold.
+    Edges 2p and 2p + 1 join point p to its two nearest picks.
     """
 
     tree: KDTree
@@ -26,9 +26,9 @@ class _State(NamedTuple):
     weights: Floats
     floors: Floats  # 0 for a pick and infinite once it is dropped, so that searches pass it by
     losses: Floats  # what dropping a pick would cost; infinite if it is fixed or dropped
-    holders: Ints  # for each ticket, its pick
-    distances: Floats  # for each ticket
-    heads: Ints  # each pick's tickets, as a list linked through `links` and ended by -1
+    picks: Ints  # for each edge, its pick
+    distances: Floats  # for each edge
+    heads: Ints  # each pick's edges, as a list linked through `links` and ended by -1
     links: Ints
 
 
@@ -37,10 +37,10 @@ def greedy_removal(problem: SubsetProblem) -> Ints:
     count, tree = len(problem.points), kdtree(problem.points)
     floors = entry_floors(tree, np.zeros(count))
     losses = entry_floors(tree, np.where(np.isin(np.arange(count), problem.fixed), np.inf, 0))
-    tickets = np.full(2 * count, -1), np.zeros(2 * count)
+    edges = np.full(2 * count, -1), np.zeros(2 * count)
     lists = np.full(count, -1), np.empty(2 * count, np.int64)
     ordered = problem.points[tree.order], problem.weights[tree.order]
-    state = _State(tree, *ordered, floors, losses, *tickets, *lists)
+    state = _Removal(tree, *ordered, floors, losses, *edges, *lists)
     work = np.zeros(len(floors), np.int32), np.empty(2, np.int64), np.empty(2), *scratch()
     steps = 2 * count - problem.k
     advance = problem.workers.sliced(_advance, 2 * problem.points.size)
@@ -52,7 +52,7 @@ def greedy_removal(problem: SubsetProblem) -> Ints:
 
 @kernel
 def _advance(
-    state: _State,
+    state: _Removal,
     groups: Ints,
     pair: Ints,
     squared: Floats,
@@ -61,36 +61,36 @@ def _advance(
     start: int,
     stop: int,
 ) -> None:
-    """The first n steps each hand out one point's tickets. Every later step drops a pick."""
+    """The first n steps each make one point's edges. Every later step drops a pick."""
     tree, floors, points = state.tree, state.floors, state.points
     for step in range(start, stop):
         if step < len(points):
-            ticket = 2 * step
-            state.links[ticket], state.links[ticket + 1] = ticket + 1, -1
+            edge = 2 * step
+            state.links[edge], state.links[edge + 1] = edge + 1, -1
         else:
             pick = _cheapest(state)
             _set(tree, floors, pick, np.inf)
             _set(tree, state.losses, pick, np.inf)
-            ticket = state.heads[pick]
+            edge = state.heads[pick]
         has_two_left = step < max(len(points), 2 * len(points) - 2)
-        while ticket >= 0 and has_two_left:
-            point, following = ticket // 2, state.links[ticket]
+        while edge >= 0 and has_two_left:
+            point, following = edge // 2, state.links[edge]
             squared[0] = squared[1] = np.inf
             search(tree, floors, groups, points, point, NO_GROUP, pair, squared, pending, path)
-            new = int(pair[0] == state.holders[ticket ^ 1])
-            _account(state, point, -1.0)
-            state.holders[ticket], state.distances[ticket] = pair[new], squared[new] ** 0.5
-            state.links[ticket], state.heads[pair[new]] = state.heads[pair[new]], ticket
-            _account(state, point, 1.0)
-            ticket = following
+            new = int(pair[0] == state.picks[edge ^ 1])
+            _add_loss(state, point, -1.0)
+            state.picks[edge], state.distances[edge] = pair[new], squared[new] ** 0.5
+            state.links[edge], state.heads[pair[new]] = state.heads[pair[new]], edge
+            _add_loss(state, point, 1.0)
+            edge = following
 
 
 @helper
-def _account(state: _State, point: int, sign: float) -> None:
+def _add_loss(state: _Removal, point: int, sign: float) -> None:
     """Add to the nearest pick's loss, or take from it, what the point would lose with that pick."""
     a, b = state.distances[2 * point], state.distances[2 * point + 1]
-    if state.holders[2 * point + 1] >= 0:
-        pick = state.holders[2 * point + (b < a)]
+    if state.picks[2 * point + 1] >= 0:
+        pick = state.picks[2 * point + (b < a)]
         loss = state.losses[pick] + sign * state.weights[point] * abs(a - b)
         _set(state.tree, state.losses, pick, loss)
 
@@ -104,7 +104,7 @@ def _set(tree: KDTree, values: Floats, entry: int, value: float) -> None:
 
 
 @helper
-def _cheapest(state: _State) -> int:
+def _cheapest(state: _Removal) -> int:
     """Return the first pick with the least loss, give or take rounding."""
     tree, block = state.tree, len(state.tree.low) - 1
     least = lanes.least(lanes.load(state.losses, block * WIDTH))

@@ -30,7 +30,7 @@ class Gains(ABC):
 
     def add(self, point: int) -> None:
         """Make a point the last of the picks."""
-        self._credit(self._claim(point), -1.0)
+        self._add_shares(self._claim(point), -1.0)
         self.picks.append(point)
         self.values[point] = -np.inf
 
@@ -38,19 +38,19 @@ class Gains(ABC):
         """Make a pick an ordinary point again."""
         self.picks.remove(point)
         self.values[point] = 0
-        self._credit(self._release(point), 1.0)
+        self._add_shares(self._release(point), 1.0)
 
     def best(self) -> int:
         """Return the point with the greatest gain. The values hold only after this call."""
         point = int(self.values.argmax())
         if self.values[point] < _TRUSTED * self._peak:
             self.values[self.values > -np.inf] = self._peak = 0
-            self._credit(self._unclaimed(), 1.0)
+            self._add_shares(self._unclaimed(), 1.0)
             point = int(self.values.argmax())
         self._peak = max(self._peak, self.values[point])
         return point
 
-    def _credit(self, pieces: Floats, sign: float) -> None:
+    def _add_shares(self, pieces: Floats, sign: float) -> None:
         if count := pieces.shape[1]:
             # Whole lanes of pieces; one that is all zeros is empty.
             whole = np.zeros((len(pieces), padded(count)))
