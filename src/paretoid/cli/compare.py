@@ -49,7 +49,6 @@ def compare(
     ):
         frame, keywords = archive(table, data)
         keywords |= given(indicator=indicator, ref=ref and numbers("--ref", ref))
-        summary = select(frame, k, n_jobs=n_jobs, **keywords).summary().splitlines()
         scores = comparison.compare(
             frame,
             k,
@@ -61,7 +60,9 @@ def compare(
             **given(methods=methods and [name.strip() for name in methods.split(",")]),
             **keywords,
         )
+        first = select(frame, k, method=scores.index[0], n_jobs=n_jobs, **keywords)
     introduce(table)
+    summary = first.summary().splitlines()
     say(*(line for line in summary if not line.startswith(("Method", "Quality"))))
     say(
         f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs. Wilcoxon rank-sum "
