@@ -23,7 +23,7 @@ class Passes:
 
     def __init__(self, partitions: Partitions, job: Job, workers: Workers) -> None:
         self.partitions, self.job, self.workers = partitions, job, workers
-        # Dask's optimiser has nothing to cull here, and takes time quadratic in the partitions.
+        # Dask's optimiser has nothing to cull in a pass, and takes time quadratic in the partitions.
         self._options = {"optimize_graph": False, "num_workers": workers.threads}
         self._marks: list[Any] = []
         self._summary: Any = None
@@ -59,7 +59,7 @@ class Passes:
             self.partitions.task(partial(self.job.fetch, picks.take(homes == home)), home)
             for home in np.unique(homes).tolist()
         ]
-        parts = self._compute(tasks, "fetching the picks")
+        parts = self._compute(tasks, "fetching the picks", optimize_graph=True)  # culls the others
         if isinstance(parts[0], np.ndarray):
             return np.concatenate(parts)
         import pandas as pd
@@ -69,11 +69,11 @@ class Passes:
         mixed = {name: object for name in kinds if len(kinds[name]) > 1}
         return pd.concat([part.astype(mixed) for part in parts])
 
-    def _compute(self, tasks: list[Any], label: str) -> Any:
+    def _compute(self, tasks: list[Any], label: str, **options: bool) -> Any:
         import dask
 
         for _ in self.workers.track(range(1), label):
-            results = dask.compute(*tasks, **self._options)
+            results = dask.compute(*tasks, **self._options | options)
         return results
 
 
