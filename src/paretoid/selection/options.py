@@ -17,6 +17,7 @@ ScaleOption: TypeAlias = str | PerObjective | None
 
 EFFORTS = ("fast", "normal", "best")
 REPRESENTATIVES = ("medoid", "centroid")
+_UNPICKLABLE = Iterator, MappingView  # such as a generator, or a dictionary's keys
 
 
 class Options(NamedTuple):
@@ -63,19 +64,19 @@ class Options(NamedTuple):
         """Return the options in a form that can be kept and pickled, or refuse a bad one."""
         if (self.k is None) == (self.max_error is None):
             raise ValueError("give either k, the number of picks, or max_error")
-        plain: dict[str, Any] = {"k": None if self.k is None else whole_number("k", self.k)}
-        for name, value in ("max_error", self.max_error), ("tolerance", self.tolerance):
-            if value is not None and (
-                isinstance(value, bool) or not isinstance(value, Real) or not value >= 0
-            ):
+        k = None if self.k is None else whole_number("k", self.k)
+        for name in self.changed("max_error", "tolerance"):
+            value = getattr(self, name)
+            if isinstance(value, bool) or not isinstance(value, Real) or not value >= 0:
                 raise ValueError(f"{name} must be a number of at least 0, got {value!r}")
         flag("keep_extremes", self.keep_extremes)
         flag("pareto_filter", self.pareto_filter)
         self._check_method()
+        plain: dict[str, Any] = {} if k is self.k else {"k": k}
         for name in "objectives", "maximise", "constraints":
-            if isinstance(columns := getattr(self, name), (Iterator, MappingView)):
+            if (columns := getattr(self, name)) is not None and isinstance(columns, _UNPICKLABLE):
                 plain[name] = list(columns)  # type: ignore[arg-type]
-        return self._replace(**plain)
+        return self._replace(**plain) if plain else self
 
     def _check_method(self) -> None:
         """Refuse unknown names, and any option that the method would have to ignore."""
@@ -97,4 +98,5 @@ class Options(NamedTuple):
 
 
 def _differs(value: object, default: object) -> bool:
-    return value is not default and (default is None or value != default)  # None's may be arrays
+    """An option that is None by default may hold an array, which has no plain `!=`."""
+    return value is not default and (default is None or value != default)

@@ -23,7 +23,7 @@ class Passes:
 
     def __init__(self, partitions: Partitions, job: Job, workers: Workers) -> None:
         self.partitions, self.job, self.workers = partitions, job, workers
-        # Dask's optimiser has nothing to cull in a pass, and takes time quadratic in the partitions.
+        # A pass gives Dask's optimiser nothing to cull, and it is quadratic in the partitions.
         self._options = {"optimize_graph": False, "num_workers": workers.threads}
         self._marks: list[Any] = []
         self._summary: Any = None
