@@ -67,7 +67,7 @@ class Options(NamedTuple):
         k = None if self.k is None else whole_number("k", self.k)
         for name in self.changed("max_error", "tolerance"):
             value = getattr(self, name)
-            if isinstance(value, bool) or not isinstance(value, Real) or not value >= 0:
+            if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= 0:
                 raise ValueError(f"{name} must be a number of at least 0, got {value!r}")
         flag("keep_extremes", self.keep_extremes)
         flag("pareto_filter", self.pareto_filter)
