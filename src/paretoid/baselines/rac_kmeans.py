@@ -15,7 +15,7 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
 from paretoid.geometry.points import distinct_rows
 from paretoid.geometry.spanning_tree import cut, matrix_spanning_tree
-from paretoid.workers import Workers
+from paretoid.workers import Workers, interruptible
 
 FINEST = 60
 KMEANS_ROUNDS = 100
@@ -72,7 +72,7 @@ class RACKMeans(Clusterer):
             histories = np.column_stack(runs).astype(np.float64)
             first, history_of = distinct_rows(histories)
             # Single linkage on the share of runs that part two rows gives every t at once.
-            tree = matrix_spanning_tree(cdist(histories[first], histories[first], "hamming"))
+            tree = matrix_spanning_tree(interruptible(cdist, *[histories[first]] * 2, "hamming"))
             together = np.sort(len(runs) - np.rint(tree.lengths * len(runs)))
             self.counts_ = 1 + np.searchsorted(together, np.arange(1, len(runs) + 1))
             allowed = self.counts_[(self.counts_ >= max(2, low)) & (self.counts_ <= high)]

@@ -32,12 +32,13 @@ def boruvka(
     groups = np.full(len(floors), NO_GROUP, np.int32)
     groups[:count] = np.arange(count)
     edges, lengths = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
-    parts, search_exits = count, workers.sliced(_search_exits, points.size)
+    parts = count
 
     def search_chunk(shortest: Floats, start: int, stop: int) -> None:
         # Each chunk tightens its own copy of the bounds, so threads cannot change the result.
         state = tree, floors, groups, points, near, squared, shortest.copy()
-        search_exits(*state, *kdtree.scratch(), start, stop)
+        # Slices start short in each chunk: one round may skip every search, and the next none.
+        workers.sliced(_search_exits, points.size)(*state, *kdtree.scratch(), start, stop)
 
     chunk = max(_MIN_POINTS_PER_TASK, count // _TASKS)
     while parts > 1:
