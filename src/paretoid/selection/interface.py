@@ -71,7 +71,7 @@ def select(
         where: Comparisons of a column with a value, such as `"cost<=5"`, that must all hold.
         by: Columns, or a value for each row: k picks for each group, on one shared scale.
         random_state: The same seed gives the same picks, on any number of threads.
-        n_jobs: How many threads to use; all usable cores by default.
+        n_jobs: Threads; by default all usable cores, and with -2 all but one.
         progress: Whether to show progress on standard error.
 
     Raises:

@@ -41,7 +41,7 @@ class FMFCMDM(FrontClusterer):
         crossover_rates: Its crossover rates, likewise.
         random_state: The same seed gives the same answer, on any number of threads and for any
             order of the rows.
-        n_jobs: Threads; by default all usable cores.
+        n_jobs: Threads; by default all usable cores, and with -2 all but one.
         progress: Show a progress bar on standard error.
 
     Attributes:

@@ -43,7 +43,7 @@ class ParetoClustering(FrontClusterer):
             training rows. With "precomputed" alone, X is such a matrix.
         m: The fuzzifier, above 1. A larger one softens the memberships, and changes no label.
         random_state: The same value gives the same clusters, on any number of threads.
-        n_jobs: How many threads to use; by default all usable cores.
+        n_jobs: Threads; by default all usable cores, and with -2 all but one.
         progress: Whether to show progress on standard error.
 
     Attributes:
