@@ -1,14 +1,24 @@
 # Every target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: example test lint docs bench
+.PHONY: example test lowest lint docs bench
 
 example: .venv/with-core
 	$(BIN)/paretoid select examples/welded_beam.csv -k 8 --objectives cost,deflection
 
 test: .venv/with-test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest $(PARALLEL)
+
+# The tests that lean most on our dependencies, on the oldest versions that pyproject.toml allows.
+LOWEST_TESTS ?= tests/clustering/pareto tests/distributed/test_select.py tests/geometry/test_jit.py \
+	tests/integrations tests/plots tests/report/test_pages.py tests/selection/test_inputs.py \
+	tests/selection/test_where.py
+
+lowest: .venv/lowest/installed
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/kernels \
+		.venv/lowest/bin/pytest $(PARALLEL) --disable-warnings $(LOWEST_TESTS)
 
 lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check
@@ -29,4 +39,11 @@ $(BIN)/python:
 
 .venv/with-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	@touch $@
+
+# Each "name>=version" becomes name==version, so bounds that cannot be installed together fail.
+.venv/lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	grep -oE '"[a-z0-9-]+(\[[a-z,]+\])?>=[0-9.]+' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' > $(@D)/pins.txt
+	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(@D)/pins.txt --editable ".[test]"
 	@touch $@

@@ -42,9 +42,10 @@ def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
         _scatter(ax, axes, values[shown], picked, tints, labels[shown])
     if 1 < len(groups) <= len(COLOURS):
         keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
-        legend = ax.legend(keys, groups, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-        for text in legend.get_texts():
-            text.set(color=INK, fontsize=9, **style.PLAIN)
+        blanks = [""] * len(keys)  # Matplotlib 3.9 would drop a name that starts with "_"
+        legend = ax.legend(keys, blanks, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        for text, group in zip(legend.get_texts(), groups, strict=True):
+            text.set(text=group, color=INK, fontsize=9, **style.PLAIN)
     if len(shown) < len(candidates):
         note += f" A sample of {len(shown):,} is drawn."
     style.caption(ax, view.title, note)

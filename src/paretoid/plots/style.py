@@ -114,8 +114,7 @@ def save(ax: Axes, path: str | Path | IO[bytes], *, dpi: int = 160) -> None:
     """
     import matplotlib.pyplot as plt
 
-    figure = ax.get_figure(root=True)
-    assert figure is not None
+    figure = ax.figure.figure  # the whole figure, if the axes are in a subfigure
     figure.savefig(path, dpi=dpi, format=None if isinstance(path, str | Path) else "png")
     plt.close(figure)
 
