@@ -126,7 +126,7 @@ class Rule(NamedTuple):
     max_iter: int
 
 
-class Run(NamedTuple):
+class MedoidRun(NamedTuple):
     medoids: Ints
     weights: Floats
     objective: float
@@ -150,7 +150,7 @@ def _start(init: str, matrices: Floats, counts: Floats, k: int, rng: np.random.G
     return spread_draws(lambda point: matrices[:, point].sum(axis=0), counts, k, rng)
 
 
-def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule) -> Run:
+def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule) -> MedoidRun:
     """Alternate memberships, medoids and weights. No step raises the objective."""
     clusters = np.arange(len(medoids))
     weights = _relevance(np.ones((len(medoids), len(matrices))), rule.s)
@@ -169,7 +169,7 @@ def _run(matrices: Floats, counts: Floats, medoids: Ints, rule: Rule) -> Run:
         if rule.weighting == "global":
             spread[:] = spread.sum(axis=0)
         weights = _relevance(spread, rule.s)
-    return Run(medoids, weights, objective, rounds)
+    return MedoidRun(medoids, weights, objective, rounds)
 
 
 def _relevance(spread: Floats, s: float) -> Floats:
