@@ -52,7 +52,7 @@ def test_docstring_examples_give_what_they_show(module, tmp_path, monkeypatch):
     assert not failed
 
 
-@pytest.mark.parametrize("package", ["selection", "metrics", "datasets", "plots"])
+@pytest.mark.parametrize("package", ["selection", "metrics", "datasets", "plots", "tables"])
 def test_public_functions_have_an_example(package):
     module = import_module(f"paretoid.{package}")
     functions = filter(inspect.isfunction, (getattr(module, name) for name in module.__all__))

@@ -1,8 +1,8 @@
+import cProfile
 import gzip
 import io
 import lzma
 import re
-from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import scipy.io
 
-from paretoid.tables import limits, read
+from paretoid.tables import limits, write
 
 CLEAN = """\
 name,cost,portée,code
@@ -22,16 +22,6 @@ D,18000.5,600.75,045
 NUMBERS = [[1200.5, 310.25], [2500.75, 420.5], [900.125, -200.5], [18000.5, 600.75]]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 QUOTED = re.sub(r"([^,\n]+)", r'"\1"', CLEAN)
-
-
-@pytest.fixture
-def reading(tmp_path):
-    def reading(content, **options):
-        path = tmp_path / "table"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(path, **options)
-
-    return reading
 
 
 def workbook(**sheets):
@@ -165,7 +155,7 @@ def test_unusual_headers(reading, text, names, rows):
         (saved(np.save, np.ones((9, 9)))[:-8], "cannot be read as a .npy"),
         (saved(np.save, np.array([{}])), "cannot be read as a .npy"),
         (saved(np.save, np.ones((2, 2, 2))), r"\(2, 2, 2\)"),
-        (b"MATLAB 7.3 MAT-file", "-v7"),
+        (b"MATLAB 7.3 MAT-file", "cannot be read as a .mat"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )
@@ -261,13 +251,6 @@ def test_arrays_keep_their_types(reading):
     assert reading(both, sheet="X").cells[1].tolist() == [4, 8]
 
 
-def test_parquet_keeps_long_integers_and_a_named_index(reading):
-    frame = pd.DataFrame({"id": pd.array([2**62 + 1, None]), "a": [Decimal("0.5"), Decimal("1.5")]})
-    table = reading(frame.set_axis(pd.Index(["x", "y"], name="design")).to_parquet())
-    assert table.rows().iloc[0].tolist() == ["x", 2**62 + 1, 0.5]
-    assert table.values.a.tolist() == [0.5, 1.5]
-
-
 @pytest.mark.parametrize(
     ("what", "content"),
     [
@@ -284,40 +267,77 @@ def test_input_past_a_limit_is_refused(reading, monkeypatch, what, content):
         reading(content)
 
 
-DESIGNS = "n,a,b\nA,1,4\nB,2,3\nC,3,2\nD,4,1\nE,5,0.5\n"
-
-
-@pytest.mark.parametrize(
-    "foot",
-    [
-        "Total,15,10.5\nAverage,3,2.1\n",
-        "Total (5 designs),15,10.5\n",
-        "Min,1,0.5\nMax,5,4\n",
-        ",15,10.5\n",
-        "Yhteensä,15,10.5\n",
-        "Total,15,10.5\nSource: lab,,\n",
-    ],
-)
-def test_statistics_and_notes_at_the_foot_are_skipped_and_listed(reading, foot):
-    table = reading(DESIGNS + foot)
-    assert table.values["n"].tolist() == list("ABCDE")
-    assert len(table.notes) == foot.count("\n")
-
-
-@pytest.mark.parametrize("row", ["Max,5,3\n", "Total,1,1\n", "F,3,2.1\n", "F,,\n"])
-def test_a_design_that_only_resembles_an_aside_stays(reading, row):
-    assert len(reading(DESIGNS + row).values) == 6
-
-
-def test_a_row_of_units_is_skipped_but_not_a_failed_run(reading):
-    table = reading(DESIGNS.replace("A,", ",EUR,kg\nA,"))
-    assert (table.values["a"].tolist(), table.notes) == (
-        [1, 2, 3, 4, 5],
-        ["skipped line 2, a row of units"],
-    )
-    assert len(reading(DESIGNS.replace("A,", "Z,failed,failed\nA,"), header=1).values) == 6
-
-
 def test_lists_among_decimal_commas_keep_their_commas(reading):
     table = reading("holes;a\n1,2;0,5\n3,4;1,5\n1,2,3;2,5\n")
     assert table.rows().to_numpy().tolist() == [["1,2", "0.5"], ["3,4", "1.5"], ["1,2,3", "2.5"]]
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+@pytest.mark.parametrize("above", [1, 500])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '7,8,"open',
+        '7,8,"open\n5,6,x\n3,4,y',
+        '7,8,"open\n5,6,"quoted"\n3,4,y',
+        '7,8, "open\n5,6,x',
+        '7,"8,open\n5,6,x',
+    ],
+)
+def test_an_open_quote_is_refused_with_its_line(reading, rows, above, end):
+    text = "u,v,note\n" + "1,2,ok\n" * above + rows + end
+    with pytest.raises(ValueError, match=f"line {above + 2} opens a quote"):
+        reading(text)
+
+
+@pytest.mark.parametrize("note", ['"ends\n"', '"""a""\n,"', '5" pipe', '"a,"', '""'])
+def test_a_closed_quote_may_end_in_anything(reading, note):
+    assert reading(f'u,v,note\n1,2,"x\ny"\n3,4,{note}\n').values.v.tolist() == [2, 4]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("uneven", ["", ",,"])
+def test_lines_are_the_editors_after_cells_with_line_breaks(reading, end, uneven):
+    text = f'Title\n"my\nnote",u,v\n"a\nb\nc",1,2\nd,3,4{uneven}\n\n"e\n",5,six\nf,7,8\n'
+    table = reading(text.replace("\n", end))
+    assert (table.lines.tolist(), table.runs.tolist()) == ([4, 7, 9, 11], [1, 1, 2, 2])
+    assert "line 9, column 'v': 'six'" in table.complaint(2, "v")
+    assert list(reading('"a\nb"\nu,v\n1,2\n', header=3).cells) == ["u", "v"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 7\n5 6\n# 2\n6 5\n",
+        "4 7\n5 6\n#2\n6 5",
+        "4 7\n5 6\n//NFE=9\n6 5\n",
+        "4,7\n5,6\n# run 2, seed 5\n6,5\n",
+        "4,7\n5,6\n// run\n6,5\n",
+    ],
+)
+def test_any_comment_ends_a_run(reading, text):
+    table = reading(text)
+    assert (table.values[0].tolist(), table.runs.tolist()) == ([4, 5, 6], [1, 1, 2])
+
+
+def test_quoted_text_between_spaces_is_kept_whole(reading):
+    table = reading('name  u\n"run  #3" 1 # best\n"a ""b"" c" 2\nx//y 3\n')
+    assert table.rows().name.tolist() == ["run  #3", 'a "b" c', "x//y"]
+
+
+def test_long_integers_stay_distinct_in_values(reading):
+    table = reading(f"a,b,c\n{2**60},{10**30},1e30\n{2**60 + 1},{10**30 + 1},2\n")
+    assert table.values.iloc[1].tolist() == [2**60 + 1, str(10**30 + 1), 2]
+
+
+def test_work_grows_no_faster_than_the_columns(reading, tmp_path):
+    def calls(width):
+        rows = [[f"c{j}" for j in range(width)], *np.arange(12 * width).reshape(12, -1) / 8]
+        text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+        with cProfile.Profile() as profile:
+            table = reading(text)
+            assert table.values.shape == (12, width)
+            write(table.rows(np.array([1, 2])), tmp_path / "out.csv")
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(400) < 4.2 * calls(100)

@@ -1,4 +1,6 @@
+import csv
 import datetime
+import errno
 import json
 
 import numpy as np
@@ -27,8 +29,9 @@ TYPED = [
 
 @pytest.mark.parametrize("extension", [".csv", ".TSV"])
 def test_text_comes_back_as_it_went(tmp_path, extension):
-    write(TEXT, path := tmp_path / f"out{extension}")
-    assert read(path).rows().to_dict() == TEXT.to_dict()
+    text = TEXT.rename(columns={"=name": "name"}).replace("=1+1", "1=1")
+    assert write(text, path := tmp_path / f"out{extension}") == []
+    assert read(path).rows().to_dict() == text.to_dict()
 
 
 def test_a_lone_carriage_return_is_quoted(tmp_path):
@@ -121,3 +124,64 @@ def test_a_list_in_a_cell_keeps_every_value(tmp_path, extension):
 def test_a_cell_of_several_numbers_on_lines_stays_text(tmp_path):
     write(pd.DataFrame({"x": ["1\n2", "3"]}), tmp_path / "out.json")
     assert json.loads((tmp_path / "out.json").read_text()) == [{"x": "1\n2"}, {"x": "3"}]
+
+
+RUNS = ["=A1", "@MAX(B2)", "-4+5", "+run", "-x", "\t=1", "-1*2", "-5 mm|'cmd'!A0", "+1-555-0100"]
+HARMLESS = ["-", "--", "+", "-7 kg", "-3 m/s", "-2.5e-3", "+49", "-4%", "-$9", "-inf", "a=b", "'x"]
+
+
+@pytest.mark.parametrize(("extension", "separator"), [(".csv", ","), (".tsv", "\t")])
+def test_only_what_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, extension, separator):
+    frame = pd.DataFrame({"=note": RUNS + HARMLESS, "x": -1.5})
+    (note,) = write(frame, path := tmp_path / f"out{extension}")
+    assert note.startswith(f"{len(RUNS) + 1} cells")
+    with path.open(newline="") as file:
+        names, *rows = csv.reader(file, delimiter=separator)
+    assert names == ["'=note", "x"]
+    assert rows == [[cell, "-1.5"] for cell in [*(f"'{cell}" for cell in RUNS), *HARMLESS]]
+
+
+def test_an_apostrophe_merges_no_cells(tmp_path):
+    write(pd.DataFrame({"a": ["=1", "'=1"], "b": ["'=2", "x"]}), path := tmp_path / "out.csv")
+    assert path.read_text() == "a,b\n'=1,'=2\n''=1,x\n"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3.2", "3.20"],
+        ["1", "1.0"],
+        ["-0", "0"],
+        ["1e+400", "1e+5"],
+        ["1e-400", "1e+5"],
+        ["2E3", "4E5"],
+        ["b_x0042_", "_x005F_x0043_"],
+        ["a\rb", "\uffff"],
+    ],
+)
+@pytest.mark.parametrize("extension", [".xlsx", ".parquet", ".json"])
+def test_text_that_a_number_or_an_escape_would_change_stays_as_typed(tmp_path, cells, extension):
+    write(pd.DataFrame({"f": [1, 2], "x": cells}), path := tmp_path / f"out{extension}")
+    if extension == ".json":
+        assert [row["x"] for row in json.loads(path.read_text())] == cells
+    else:
+        assert read(path).rows().x.tolist() == cells
+
+
+def test_the_whole_column_decides_the_type_of_the_rows_written(reading, tmp_path):
+    table = reading("version,zip,cost,n\n3.2,01067,1.50,1\n3.20,80331,2.50,2\n3.3,1,failed,3\n")
+    write(table.rows(np.array([1])), path := tmp_path / "out.json")
+    assert json.loads(path.read_text()) == [
+        {"version": "3.20", "zip": "80331", "cost": 2.5, "n": 2}
+    ]
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_failed_write_names_the_file(tmp_path, monkeypatch, extension):
+    def fill_the_disk(frame, file):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setitem(FORMATS, extension, fill_the_disk)
+    with pytest.raises(OSError, match="No space") as caught:
+        write(TEXT, path := tmp_path / f"out{extension}")
+    assert (caught.value.filename, list(tmp_path.iterdir())) == (str(path), [])

@@ -63,6 +63,8 @@ def run(arguments: Sequence[str]) -> int:
 
         message = error.spelt(_as_flag) if isinstance(error, ReadError) else str(error)
         cause = "; ".join([message, *getattr(error, "__notes__", [])])
+    except ModuleNotFoundError as error:
+        cause = str(error)
     except MemoryError:
         cause = "there is not enough memory for this input"
     say(f"error: {' '.join(cause.split())}")

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from paretoid.arrays import Ints
-from paretoid.cli import trials
 from paretoid.cli.options import Data, given, numbers
 from paretoid.cli.source import find, listed
 from paretoid.selection import CellError
+from paretoid.selection.candidates.bounds import parse_bound
+from paretoid.selection.candidates.eligibility import eligible_rows
 from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.options import Options
 from paretoid.tables import Table
+from paretoid.tables.formats.trials import largest_in_cells
 
 
 def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -34,8 +38,7 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
         options["maximise"] = [columns.get(key, key) for key in upwards]
     if scale.lower() == "none":
         options["scale"] = None
-    if is_trials := trials.is_trial_table(frame):
-        options = trials.trial_options(frame, options)
+    options = _with_own(table, frame, options)
     if data.tolerance is not None and "constraints" not in options:
         raise ValueError("--tolerance applies to --constraints, and there are none")
     if table.named and "objectives" not in options:
@@ -43,18 +46,62 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
             "say which columns are the objectives with --objectives, or --objectives all: "
             + InputTable(frame).listing()
         )
-    for name in frame.columns:
-        if str(name) in options.get("constraints", []):
-            frame[name] = trials.violations(frame, name, trials=is_trials)
+    if data.where:
+        numeric = _named(frame, "objectives", options.get("objectives", "all"))
+        for name in set(_compared(frame, data.where)) - set(numeric):
+            frame[name] = table.typed(name)
+    if constraints:
+        own = eligible_rows(InputTable(frame), Options(where=table.keywords.get("where"))).rows
+        for name in find(table, "--constraints", constraints):
+            # A row that the file itself rules out, such as a failed trial, may have no amount.
+            amounts = np.zeros(len(frame))
+            amounts[own] = largest_in_cells(table, table.values[name])[own]
+            frame[name] = amounts
     return frame, options
 
 
-def groups(table: Table, frame: pd.DataFrame, by: str) -> str | Ints:
+def _with_own(table: Table, frame: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
+    """Add what the file says of itself. Its bounds, constraints and directions always hold."""
+    own = table.keywords
+    merged = own | options
+    for name in own.keys() & options.keys() & {"where", "constraints"}:
+        merged[name] = [*own[name], *options[name]]
+    if "maximise" not in own:
+        return merged
+    if merged["maximise"] is None:
+        raise ValueError(
+            f"{table.source} does not say which way its values "
+            f"({', '.join(map(str, own['objectives']))}) point: give --maximise with the names of "
+            "those to maximise, or all, or none"
+        )
+    if own["maximise"] is not None:
+        chosen = _named(frame, "objectives", merged["objectives"])
+        stated = [name for name in chosen if name in own["maximise"]]
+        asked = options.get("maximise", [])
+        upwards = chosen if asked is True else _named(frame, "maximise", asked or [])
+        if (asked is False and stated) or set(upwards) & set(own["objectives"]) - set(stated):
+            listing = ", ".join(own["maximise"]) or "nothing"
+            raise ValueError(f"--maximise contradicts the study, which maximises {listing}")
+        merged["maximise"] = [*stated, *upwards] or False
+    return merged
+
+
+def _named(frame: pd.DataFrame, option: str, wanted: Any) -> list[Any]:
+    """Return the columns that a keyword of `select` stands for."""
+    return list(frame if wanted == "all" else frame.columns[InputTable(frame).find(option, wanted)])
+
+
+def _compared(frame: pd.DataFrame, where: list[str]) -> list[Any]:
+    return [frame.columns[parse_bound(InputTable(frame), bound).column] for bound in where]
+
+
+def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> str | Ints:
     """Return the keyword `by`: a column of `frame`, or the run that each row is in."""
     if by.casefold() == "run" and "run" not in [str(name).casefold() for name in frame.columns]:
         return table.runs
     (name,) = find(table, "--by", by, one=True)
-    frame[name] = table.text(name)  # 007 and 7 are different groups
+    if name not in _compared(frame, data.where or []):  # which has its own type already
+        frame[name] = table.text(name)  # 007 and 7 are different groups
     return str(name)
 
 

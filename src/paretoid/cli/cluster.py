@@ -66,7 +66,7 @@ def cluster(
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
 
-    to = Destinations(file, output, as_json, plot, report)
+    to = Destinations(reading.files(file), output, as_json, plot, report)
     settings = given(
         n_clusters=_count(n_clusters),
         distances=distances and [name.strip() for name in distances.split(",")],

@@ -41,7 +41,7 @@ def compare(
     from paretoid.cli.screen import compile_notice, say, wants_progress
     from paretoid.cli.source import introduce, opened
 
-    to = Destinations(file, output, as_json, plot)
+    to = Destinations(reading.files(file), output, as_json, plot)
     with (
         opened(file, reading) as table,
         naming_cells(table),

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Destinations:
     """The files and the form that the user asked for, checked before any work is done."""
 
-    source: str
+    sources: Sequence[str]
     output: Path | None = None
     as_json: bool = False
     plot: Path | None = None
@@ -38,7 +38,7 @@ class Destinations:
         ):
             if path is None:
                 continue
-            if self._is_source(path):
+            if any(_is_in(source, path) for source in self.sources):
                 raise ValueError(f"{option} {path} would overwrite the input: give another name")
             one_of(f"the extension of {option}", path.suffix.lower(), extensions)
             if not path.parent.is_dir():
@@ -56,9 +56,10 @@ class Destinations:
         page: Callable[[], str] = str,
     ) -> None:
         """Write every file, or none if one fails; then print. A terminal shows the rows' index."""
+        notes = []
         with ExitStack() as drafts:
             if self.output:
-                tables.write(rows, drafts.enter_context(tables.replacing(self.output)))
+                notes = tables.write(rows, drafts.enter_context(tables.replacing(self.output)))
             if self.plot:
                 import matplotlib
 
@@ -69,6 +70,13 @@ class Destinations:
             if self.report:
                 drafts.enter_context(tables.replacing(self.report)).write_text(page(), "utf-8")
         say(*(f"Wrote {path}" for path in (self.output, self.plot, self.report) if path))
+        say(*(f"In {self.output}, {note}" for note in notes))
+        try:
+            self._print(rows, figures)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, "standard output") from None
+
+    def _print(self, rows: pd.DataFrame, figures: Callable[[], dict[str, Any]]) -> None:
         if self.as_json:
             head = json.dumps(figures(), default=lambda array: array.tolist()).removesuffix("}")
             sys.stdout.buffer.write(f'{head}, "rows": '.encode())
@@ -81,11 +89,14 @@ class Destinations:
             tables.write_csv(rows, sys.stdout.buffer)
         sys.stdout.flush()
 
-    def _is_source(self, path: Path) -> bool:
-        with suppress(OSError):
-            source = os.fstat(0) if self.source == "-" else Path(self.source).stat()
-            return os.path.samestat(source, path.stat())
-        return False
+
+def _is_in(source: str, path: Path) -> bool:
+    """Tell whether `path` is the input file, or a Parquet file of the input folder."""
+    if source != "-" and Path(source).is_dir():
+        return path.suffix == ".parquet" and path.resolve().is_relative_to(Path(source).resolve())
+    with suppress(OSError):
+        return os.path.samestat(os.fstat(0) if source == "-" else Path(source).stat(), path.stat())
+    return False
 
 
 def added(rows: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from paretoid.tables.many import matching, read_many
 
 
 def send_from_many(
+    pattern: str,
     k: int | None,
     scheduler: str | None,
     reading: Reading,
@@ -28,19 +29,15 @@ def send_from_many(
     *,
     details: bool,
 ) -> None:
-    """Select from the files that `to.source` matches, and write each pick with its file and row."""
-    paths = matching(to.source)
-    try:
-        require("dask", "dask", *(["distributed"] if scheduler else []))
-    except ModuleNotFoundError as error:
-        raise ValueError(str(error)) from None
-    for path in paths:
-        replace(to, source=path)  # refuses to overwrite it
-    files = read_many(to.source, convert=partial(_frame, data), **reading.keywords())
+    """Select from the files that `pattern` matches, and write each pick with its file and row."""
+    paths = matching(pattern)
+    require("dask", "dask", *(["distributed"] if scheduler else []))
+    replace(to, sources=paths)  # refuses to overwrite one
+    files = read_many(pattern, convert=partial(_frame, data), **reading.keywords())
     _, keywords = archive(files.first, data)
     with _connected(scheduler), compile_notice():
         picks: Any = select(files, k, **keywords, **searching)
-    say(f"{to.source}: {len(paths):,} files", picks.summary())
+    say(f"{pattern}: {len(paths):,} files", picks.summary())
 
     rows = picks.rows.set_axis(pd.RangeIndex(1, len(picks) + 1, name="pick"))
     places = {"file": picks.sources, "row": picks.positions}

@@ -62,7 +62,7 @@ File = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="Text, xlsx, Parquet, .npy or .mat, perhaps gzip or xz; - for standard input.",
+        help="Text, ARFF, xlsx, Parquet, .npy, .mat or an Optuna study; - for standard input.",
     ),
 ]
 
@@ -73,13 +73,23 @@ _READ = "Reading"
 class Reading:
     """The keywords of `tables.read`, as they are typed."""
 
+    join: Annotated[
+        list[str] | None,
+        option(_READ, "A file whose rows belong beside FILE's. May be repeated.", metavar="FILE"),
+    ] = None
     sheet: Annotated[
         str | None,
         option(_READ, "The workbook's sheet, or the .mat file's variable.", metavar="NAME"),
     ] = None
+    study: Annotated[
+        str | None, option(_READ, "The Optuna study, if there are several.", metavar="NAME")
+    ] = None
     header: Annotated[
         str | None,
         option(_READ, "The line that names the columns, from 1, or none.", metavar="LINE"),
+    ] = None
+    footer: Annotated[
+        int | None, option(_READ, "How many rows at the foot are no data.", metavar="ROWS")
     ] = None
     separator: Annotated[str | None, option(_READ, "One of , ; | tab space", metavar="MARK")] = None
     decimal: Annotated[str | None, option(_READ, "The decimal mark: . or ,", metavar="MARK")] = None
@@ -87,12 +97,16 @@ class Reading:
         str | None, option(_READ, "Such as cp1252 or utf-16. Default: UTF-8.", metavar="NAME")
     ] = None
 
+    def files(self, first: str) -> list[str]:
+        """Return all the input files."""
+        return [first, *(self.join or [])]
+
     def keywords(self) -> dict[str, Any]:
         """Return the options that were given, as `tables.read` takes them."""
         header = "0" if self.header == "none" else self.header
         if header is not None and not header.isdecimal():
             raise ValueError(f"--header takes a line number or none, got {header!r}")
-        return given(**vars(self) | {"header": header and int(header)})
+        return given(**vars(self) | {"header": header and int(header), "join": self.join or None})
 
 
 _DATA = "Objectives and candidates"

@@ -84,7 +84,7 @@ def select(
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
 
-    to = Destinations(file, output, as_json, plot, report)
+    to = Destinations(reading.files(file), output, as_json, plot, report)
     searching = given(
         max_error=max_error,
         include=include and numbers("--include", include, int),
@@ -103,13 +103,13 @@ def select(
         for name in given(by=by, zoom=zoom, weights=weights, curve=curve or None, report=report):
             raise ValueError(f"--{name} needs the whole archive in memory, not in partitions")
         searching["progress"] = wants_progress(progress, long=True)
-        send_from_many(k, scheduler, reading, data, searching, to, details=details)
+        send_from_many(file, k, scheduler, reading, data, searching, to, details=details)
         return
     with opened(file, reading) as table, naming_cells(table), compile_notice():
         frame, keywords = archive(table, data)
         keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
         if by is not None:
-            keywords["by"] = groups(table, frame, by)
+            keywords["by"] = groups(table, frame, by, data)
         if curve and k is not None:
             picks.send_curve(table, frame, k, keywords, to)
         else:

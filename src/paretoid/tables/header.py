@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from paretoid.tables.errors import NoRowsError, Option, ReadError, ask
 from paretoid.tables.limits import within_limit
-from paretoid.tables.numbers import NO_VALUE, NUMBER, QUANTITY
+from paretoid.tables.numbers import NO_VALUE, NUMBER, QUANTITY, UNIT
 
 Rows: TypeAlias = dict[int, list[str]]  # trimmed cells by line number, without the empty rows
 
@@ -33,16 +33,29 @@ def usual(counts: Iterable[int]) -> int:
 
 def is_comment(cells: Sequence[str]) -> bool:
     """Tell a comment from a row whose first cell, such as #3 or #N/A, happens to start with #."""
+    if cells[0].startswith("//"):
+        return not any(map(NUMBER.fullmatch, cells[1:]))
     if not cells[0].startswith("#") or NO_VALUE.fullmatch(cells[0]):
         return False
     return not any(map(NUMBER.fullmatch, cells[1:])) or cells[0].lstrip("#").startswith(" ")
 
 
+def are_units(cells: Iterable[str]) -> bool:
+    """Tell whether cells are all units, such as kg, [m/s] or $, or else dashes or empty."""
+    words = [cell for cell in cells if cell and not NO_VALUE.fullmatch(cell)]
+    return bool(words) and all(UNIT.fullmatch(word) and not is_amount(word) for word in words)
+
+
+def is_amount(cell: str) -> bool:
+    """Tell a number, or a try at one, from a word. The unit 1/s is a word."""
+    return bool(QUANTITY.match(cell)) and not re.match(r"1/\D", cell)
+
+
 def find_layout(rows: Rows, header: int | None, *, spaced: bool = False) -> Layout:
     """Return the layout, given the header's line, 0 for no header, or None to look for it.
 
-    A row is only passed over, or taken for names, if it has no number where the others have.
-    Optimisers write `spaced` text, in which a first row of 0 1 is a point and no header.
+    A row is only skipped, or taken for names, if it has no number where the others have. In text
+    that is `spaced`, as optimisers write it, a first row of 0 1 is data.
     """
     content = {line: cells for line, cells in rows.items() if not is_comment(cells)}
     if not content:
@@ -106,6 +119,8 @@ def _find_header(rows: Rows, first: int, numeric: list[int], spaced: bool) -> in
         problem = f"line {line}, {_show(rows[line])}, mixes words and numbers"
         raise ask(problem, Option("header", line), _NO_HEADER)
     if merit.get(line - 1) == merit[line]:
+        if are_units(_at(rows[line], numeric)):
+            return line - 1
         both = f"{line - 1}, {_show(rows[line - 1])}, or line {line}, {_show(rows[line])}"
         raise ask(
             f"the names may be in line {both}", Option("header", line - 1), Option("header", line)
@@ -146,6 +161,7 @@ def _at(cells: list[str], positions: list[int]) -> list[str]:
 
 
 def _reach(cells: list[str]) -> int:
+    """Return the position, from 1, of the last filled cell."""
     return max(j for j, cell in enumerate(cells, 1) if cell)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from mmap import ACCESS_READ, mmap
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
@@ -16,8 +15,11 @@ from paretoid.arrays import Ints
 from paretoid.extras import require
 from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
-from paretoid.tables import binary
-from paretoid.tables.errors import NoRowsError, Option, ask, naming, read_as
+from paretoid.tables.cells import UNTYPED
+from paretoid.tables.errors import NoRowsError, Option, ReadError, ask, naming, read_as
+from paretoid.tables.formats.parquet import folder_cells, parquet
+from paretoid.tables.formats.trials import as_trials
+from paretoid.tables.loading import mapped
 from paretoid.tables.reading import read
 from paretoid.tables.table import Table
 
@@ -32,8 +34,9 @@ class Files(Partitions):
         self.first = first
 
 
-def matching(pattern: str) -> list[str]:
+def matching(pattern: str | Path) -> list[str]:
     """Return the file of that name, or else the files that it matches, sorted."""
+    pattern = str(pattern)
     found = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
     if not (paths := sorted(path for path in found if Path(path).is_file())):
         raise ValueError(f"no file matches {pattern}")
@@ -41,30 +44,38 @@ def matching(pattern: str) -> list[str]:
 
 
 def read_many(
-    pattern: str,
+    pattern: str | Path,
     *,
     convert: Callable[[Table], pd.DataFrame] = attrgetter("values"),
     **options: Any,
 ) -> Files:
     """Return the files that match `pattern` as one archive for `select`, in order of their names.
 
-    A file is a partition, but a large Parquet file is split between its row groups.
+    A file is a partition, but a large Parquet file is split between its row groups. Folders
+    such as `seed=3` right above a Parquet file become columns.
 
     Args:
         pattern: Such as `"runs/*.parquet"`; `**` stands for any folders.
         convert: Turns each partition's table into the frame to select from.
-        **options: Those of `read`.
+        **options: Those of `read`, but `join`.
+
+    Examples:
+        >>> for run in 1, 2:
+        ...     _ = Path(f"run{run}.txt").write_text(f"{run} {3 - run}")
+        >>> paretoid.select(read_many("run*.txt"), 2).sources
+        ['run1.txt', 'run2.txt']
     """
     require("dask", "dask")
     stated = {name: value for name, value in options.items() if value is not None}
+    if stated.pop("join", None):
+        raise ReadError(Option("join"), " takes single files, and no pattern")
     make = partial(File, convert=convert, options=stated)
     pieces = [(path, *piece) for path in matching(pattern) for piece in _pieces(path)]
     first = next((table for piece in pieces if (table := make(*piece).opened().table)), None)
     if first is None:
         raise ValueError(f"the files that match {pattern} have no rows")
-    return Files(
-        [make(*piece, columns=list(first.cells), mark=first.mark) for piece in pieces], first
-    )
+    make = partial(make, columns=list(first.cells), mark=first.mark, keywords=first.keywords)
+    return Files([make(*piece) for piece in pieces], first)
 
 
 class File(Source):
@@ -80,11 +91,12 @@ class File(Source):
         options: dict[str, Any],
         columns: Sequence[Any] = (),
         mark: str | None = None,
+        keywords: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(path, first_row=first_row)
         self._path = Path(path).absolute()  # workers have working folders of their own
         self._groups, self._convert, self._options = groups, convert, options
-        self._columns, self._mark = list(columns), mark
+        self._columns, self._mark, self._keywords = list(columns), mark, keywords
         self.table: Table | None = None  # once it is opened, unless it has no rows
 
     def opened(self) -> Self:
@@ -100,6 +112,10 @@ class File(Source):
         if file.table and {file.table.mark, self._mark} == {".", ","}:
             problem = f"{self.name} and the first file seem to differ in decimal mark"
             raise ask(problem, Option("decimal"))
+        if file.table and self._keywords and file.table.keywords:
+            ours, first = (words.get("maximise") for words in (file.table.keywords, self._keywords))
+            if ours != first:
+                raise ValueError(f"{self.name} maximises {ours}, but the first file {first}")
         return file
 
     def read(self) -> pd.DataFrame:
@@ -119,13 +135,18 @@ class File(Source):
         assert self.table is not None
         return f"{self.table.place(error.row, error.column, self.first_row)} {error.problem}"
 
+    def notes(self) -> list[str]:
+        return self.table.notes if self.table else []
+
     def _load(self) -> Table:
-        if self._groups is None or self._options:
+        if self._groups is None or self._options.keys() - {"decimal"}:
             return replace(read(self._path, **self._options), source=self.name)
-        with self._path.open("rb") as file:
-            data = mmap(file.fileno(), 0, access=ACCESS_READ)
         with naming(self.name):
-            return Table(self.name, binary.parquet(data, self._groups))
+            cells = parquet(mapped(self._path), self._groups)
+        for name, cell in folder_cells(Path(self.name)).items():
+            if name not in cells:
+                cells[name] = pd.Series(cell, cells.index, UNTYPED)
+        return as_trials(Table(self.name, cells, **self._options))
 
 
 def _pieces(path: str) -> list[tuple[list[int] | None, int]]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paretoid.arrays import Floats
+from paretoid.tables.cells import UNTYPED, text_of
 
 OTHER_MARK = {".": ",", ",": "."}
 # 1.234 and 1,234 are about one in some countries and over a thousand in the others.
@@ -23,6 +24,12 @@ _GROUPING = re.compile(r"[\s'](?=\d{3})")
 # A quantity or a try at one, such as "12 kg", "$5" or "(3)"; and the ways to say there is none.
 QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
 NO_VALUE = re.compile(r"[-+]?(inf|infinity)|nan|n/?a|null|none|[-–?]+|#[A-Z/0]+[!?]|#N/A", re.I)
+_PREFIXED = r"[GMkcmµμun]?(m|g|s|N|Pa|J|W|Wh|V|A|Hz|K|[lL]|t|B|bit|mol|bar|Nm)"
+_OTHER_UNITS = r"USD|EUR|GBP|JPY|CNY|CHF|h|hr|min|sec|dB|rpm|ppm|rad|deg|in|ft|lbs?|psi|pts|units?"
+_TIMES = r"(?i:(milli)?second|minute|hour|day|week|month|year|point|percent|dollar|euro)s?"
+UNIT = re.compile(
+    rf"[\[(].+[\])]|\w*[%‰°$€£¥]\w*|\S+/\S+|({_PREFIXED}|{_OTHER_UNITS}|{_TIMES})\^?[23²³]?"
+)
 
 
 def sample(column: pd.Series, size: int = 200) -> list[Any]:
@@ -63,17 +70,17 @@ def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
 def parse(column: pd.Series, mark: str | None, *, certain: bool) -> Floats:
     """Return a column's numbers, with NaN for each cell that is none or could be two.
 
-    Unless the user is `certain` of the mark, a lone 1,234 among decimal points is not taken for a
-    thousand: it is as likely a slip of the finger.
+    Unless the user is `certain` of the mark, 1,234 among decimal points is NaN: it may be a
+    thousand or a mistyped decimal.
     """
     if column.dtype == object:  # a worksheet's column: numbers, and text that may spell some
         is_text = np.array([isinstance(cell, str) for cell in column])
         values = np.array(
             [cell if type(cell) in (int, float, Decimal) else np.nan for cell in column], float
         )
-        values[is_text] = parse(column[is_text].astype("str"), mark, certain=certain)
+        values[is_text] = parse(column[is_text].astype(UNTYPED), mark, certain=certain)
         return values
-    text = pa.array(column, pa.large_string())
+    text = text_of(column)
     if mark is not None:
         with suppress(pa.ArrowInvalid):
             return _floats(text if mark == "." else _marks_swapped(text))
@@ -98,7 +105,7 @@ def _mostly(pattern: re.Pattern[str], column: pd.Series) -> bool:
         cells = [
             _GROUPING.sub("", str(cell).strip())
             for cell in sample(column, size)
-            if cell is not None
+            if cell is not None and cell is not pd.NA
         ]
         if cells and all(map(pattern.fullmatch, cells)):
             return True

@@ -1,112 +1,167 @@
 """The one reader: any supported file to a `Table`."""
 
 import csv
-import gzip
-import io
-import lzma
-import sys
-import zlib
-from contextlib import nullcontext
-from mmap import ACCESS_READ, mmap
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from paretoid.tables import binary, text
+import numpy as np
+
 from paretoid.tables.errors import NoRowsError, Option, ReadError, naming
-from paretoid.tables.limits import LIMITS, within_limit
+from paretoid.tables.formats import arff, arrays, matlab, parquet, text, trials, workbook
+from paretoid.tables.joining import joined
+from paretoid.tables.loading import Bytes, load
 from paretoid.tables.table import Table
-from paretoid.tables.text import Bytes
 from paretoid.tables.tidying import tidy
 
-# Files are known by their first bytes, so standard input can be any of them.
-_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_MAPPED_FROM = 2**20  # bytes; mapping a file saves a copy of it
+
+class _Options(NamedTuple):
+    sheet: str | None
+    study: str | None
+    header: int | None
+    footer: int | None
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+
+
+class _Format(NamedTuple):
+    """A kind of file, which is known by its first bytes, so that standard input can be any."""
+
+    starts: tuple[bytes, ...]
+    options: set[str]  # those that apply, besides the decimal mark
+    read: Any
 
 
 def read(
     path: str | Path,
     *,
+    join: str | Path | Sequence[str | Path] = (),
     sheet: str | None = None,
+    study: str | None = None,
     header: int | None = None,
+    footer: int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Read text, a workbook, Parquet, .npy or .mat, plain or packed with gzip or xz.
+    r"""Read text, ARFF, a workbook, Parquet, .npy, .mat or an Optuna study, perhaps gzip or xz.
 
     Args:
-        path: The file, or "-" for standard input.
+        path: The file, a folder of Parquet files, or "-" for standard input.
+        join: More files, whose rows belong beside the first one's. They get the same options.
         sheet: The workbook's sheet or the .mat file's variable, if there are several.
+        study: The Optuna study, if there are several.
         header: The line that names the columns, from 1, or 0 if none does. Default: look for it.
+        footer: How many rows at the foot are no data. Default: notes and certain totals.
         separator: One of `,` `;` `|` `tab` `space`. Default: the one that fits.
         decimal: The decimal mark, `.` or `,`. Default: the one that the numbers show.
         encoding: A text file's encoding. Default: UTF-8.
 
     Raises:
         ValueError: The file is damaged, too large, or can be read in two ways.
+
+    Examples:
+        >>> _ = Path("designs.csv").write_text("name;cost\nA;1,5\nB;2,5\nTotal;4\n")
+        >>> table = read("designs.csv")
+        >>> table.values["cost"].tolist(), table.notes
+        ([1.5, 2.5], ['skipped line 4, a row of totals or other statistics'])
     """
-    source = "standard input" if str(path) == "-" else str(path)
     if separator is not None and separator not in text.SEPARATORS:
         choices = " ".join(text.SEPARATORS)
         raise ReadError(Option("separator"), f" must be one of {choices}, got {separator!r}")
     if decimal is not None and decimal not in (".", ","):
         raise ReadError(Option("decimal"), f" must be a point or a comma, got {decimal!r}")
-    separator = separator and text.SEPARATORS[separator]
-    given = {"sheet": sheet, "header": header, "separator": separator, "encoding": encoding}
-
-    def takes(*options: str) -> None:
-        for name, value in given.items():
-            if value is not None and name not in options:
-                raise ReadError(Option(name), " does not apply to this kind of file")
-
-    with naming(source):
-        data = _load(path)
-        start = data[:8]
-        if start.startswith(_WORKBOOKS):
-            takes("sheet", "header")
-            table = tidy(source, *binary.workbook(data, sheet, header), decimal)
-        elif start.startswith(b"PAR1"):
-            takes()
-            table = Table(source, binary.parquet(data), decimal=decimal)
-        elif start.startswith(b"\x93NUMPY"):
-            takes()
-            table = Table(source, binary.npy(data))
-        elif start.startswith(b"MATLAB ") or source.lower().endswith(".mat"):
-            takes("sheet")
-            table = Table(source, binary.matlab(data, sheet))
-        else:
-            takes("header", "separator", "encoding")
-            try:
-                if encoding is not None:
-                    data = data[:].decode(encoding).encode()
-                cells, layout, separator = text.split(data, separator, header)
-            except UnicodeError as error:
-                problem = f"it is not {encoding or 'UTF-8'} text: give its encoding, such as "
-                likely = Option("encoding", "cp1252"), " or ", Option("encoding", "utf-16")
-                raise ReadError(problem, *likely) from error
-            except (LookupError, csv.Error) as error:
-                raise ReadError(str(error)) from error
-            table = tidy(source, cells, layout, decimal, semicolons=separator == ";")
-        if table.cells.empty:
-            raise NoRowsError("it has no rows", names=list(table.cells) if table.named else [])
-    return table
+    if footer is not None and footer < 0:
+        raise ReadError(Option("footer"), f" must be a number of rows, got {footer!r}")
+    options = _Options(sheet, study, header, footer, separator, decimal, encoding)
+    files = [_File(each) for each in [path, *([join] if isinstance(join, str | Path) else join)]]
+    for name, value in options._asdict().items():
+        if value is not None and name != "decimal" and not any(f.takes(name) for f in files):
+            raise ReadError(
+                f"{files[0].name}: ", Option(name), " does not apply to this kind of file"
+            )
+    first = files[0].read(options)
+    return (
+        joined(first, [file.read_beside(first, options) for file in files[1:]]) if join else first
+    )
 
 
-def _load(path: str | Path) -> Bytes:
-    data: Bytes
-    size = 0 if str(path) == "-" else Path(path).stat().st_size  # a pipe has none
-    within_limit("bytes", size)
-    with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
-        if size > _MAPPED_FROM:
-            data = mmap(file.fileno(), 0, access=ACCESS_READ)
-        else:
-            data = file.read(size or LIMITS["bytes"] + 1)
-    for magic, unpack in _PACKED.items():
-        if data[:16].startswith(magic):
-            try:
-                data = unpack(io.BytesIO(data)).read(LIMITS["bytes"] + 1)
-            except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-                raise ReadError(f"it cannot be unpacked: {error}") from error
-    within_limit("bytes", len(data))
-    return data
+class _File:
+    """A file's bytes and its format."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.name = "standard input" if str(path) == "-" else str(path)
+        self.data: Bytes = b""
+        if str(path) != "-" and Path(path).is_dir() and parquet.files_in(Path(path)):
+            self.format = _PARQUET
+            return
+        with naming(self.name):
+            self.data = load(path)
+        known = (kind for kind in _FORMATS if self.data[:16].startswith(kind.starts))
+        is_mat = self.name.lower().endswith(".mat")  # version 4 has no mark
+        self.format = next(known, _MATLAB if is_mat else _TEXT)
+
+    def takes(self, option: str) -> bool:
+        return option in self.format.options
+
+    def read(self, options: _Options) -> Table:
+        with naming(self.name):
+            table: Table = self.format.read(self.name, self.data, options)
+            if table.cells.empty:
+                raise NoRowsError("it has no rows", names=list(table.cells) if table.named else [])
+        return table if table.keywords else trials.as_trials(table)
+
+    def read_beside(self, first: Table, options: _Options) -> Table:
+        """Beside a table without a header, a file of as many lines has none, whatever it holds."""
+        if not first.named and options.header is None:
+            with suppress(ReadError):
+                if len((table := self.read(options._replace(header=0))).cells) == len(first.cells):
+                    return table
+        return self.read(options)
+
+
+def _text(name: str, data: Bytes, options: _Options) -> Table:
+    try:
+        if options.encoding is not None:
+            data = data[:].decode(options.encoding).encode()
+        if arff.START.match(data):
+            return Table(name, *arff.arff(data), decimal=".")
+        separator = options.separator and text.SEPARATORS[options.separator]
+        cells, layout, lines, separator, keywords = text.split(data, separator, options.header)
+    except UnicodeError as error:
+        problem = f"it is not {options.encoding or 'UTF-8'} text: give its encoding, such as "
+        likely = Option("encoding", "cp1252"), " or ", Option("encoding", "utf-16")
+        raise ReadError(problem, *likely) from error
+    except (LookupError, csv.Error) as error:
+        raise ReadError(str(error)) from error
+    table = Table(name, cells, lines, options.decimal, separator == ";", keywords=keywords)
+    return tidy(table, layout, options.footer)
+
+
+def _workbook(name: str, data: Bytes, options: _Options) -> Table:
+    cells, layout = workbook.workbook(data, options.sheet, options.header)
+    lines = np.arange(len(cells)) + layout.start + 1
+    return tidy(Table(name, cells, lines, options.decimal), layout, options.footer)
+
+
+def _parquet(name: str, data: Bytes, options: _Options) -> Table:
+    cells = parquet.parquet(data) if data else parquet.parquet_folder(Path(name))
+    return Table(name, cells, decimal=options.decimal)
+
+
+_TEXT = _Format((), {"header", "footer", "separator", "encoding"}, _text)
+_PARQUET = _Format((b"PAR1",), set(), _parquet)
+_MATLAB = _Format(
+    (b"MATLAB ",), {"sheet"}, lambda name, data, o: matlab.matlab(name, data, o.sheet)
+)
+_FORMATS = [
+    _PARQUET,
+    _MATLAB,
+    _Format((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), {"sheet", "header", "footer"}, _workbook),
+    _Format((b"\x93NUMPY",), set(), lambda name, data, _: Table(name, arrays.npy(data))),
+    _Format(
+        (b"SQLite format 3",), {"study"}, lambda n, data, o: trials.study_table(n, data, o.study)
+    ),
+]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,10 +12,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Ints
+from paretoid.column_types import as_numbers, is_text
 from paretoid.tables import numbers
+from paretoid.tables.cells import TEXT, UNTYPED, text_of
 from paretoid.tables.errors import Option, ReadError, ask
 from paretoid.workers import Workers
+
+_ROWS_FOR_TYPE = 50_000  # of a longer column, so many and the rows asked for decide its type
+_CELLS_FOR_THREADS = 1_000  # in a column
 
 
 def is_named(frame: pd.DataFrame) -> bool:
@@ -22,14 +28,19 @@ def is_named(frame: pd.DataFrame) -> bool:
     return not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
 
 
-def _each_column(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> pd.DataFrame:
-    with Workers() as workers:
-        columns = workers.map(change, [column for _, column in frame.items()])
-    return pd.DataFrame(dict(zip(frame, columns, strict=True)), copy=False)
+def each_column(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> list[Any]:
+    """Return `change` of each column, on every core if the columns are long."""
+    with Workers(None if len(frame) > _CELLS_FOR_THREADS else 1) as workers:
+        return workers.map(change, [column for _, column in frame.items()])
 
 
-def _trimmed(column: pd.Series) -> pd.Series:
-    return column.str.strip() if column.dtype == "str" else column
+def _changed(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> pd.DataFrame:
+    columns = dict(zip(frame, each_column(change, frame), strict=True))
+    return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _trimmed(column: pd.Series) -> pa.Array:
+    return pc.utf8_trim_whitespace(text_of(column))
 
 
 @dataclass
@@ -43,6 +54,14 @@ class Table:
         decimal: The decimal mark, if the user stated it.
         semicolons: Whether they separate the cells, which makes a decimal comma likely.
         notes: What was passed over in reading.
+        records: Each row's number, if that is not its line. Empty lines and comments count too.
+        keywords: What the file itself says of objectives, directions and constraints, as keywords
+            of `select`. `maximise` is None if it has directions that it does not give.
+
+    Examples:
+        >>> table = Table("designs", pd.DataFrame({"code": ["07"], "cost": ["1.50"]}))
+        >>> table.values["cost"].tolist(), table.rows()["cost"].tolist()
+        ([1.5], ['1.50'])
     """
 
     source: str
@@ -51,18 +70,27 @@ class Table:
     decimal: str | None = None
     semicolons: bool = False
     notes: list[str] = field(default_factory=list)
+    records: Ints | None = None
+    keywords: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def values(self) -> pd.DataFrame:
-        """The table with each column of numbers as floats. `complaint` explains a NaN there."""
-        mark, certain, spelt = self._mark, self.decimal is not None, set(self._spelt)
+        """The table with each column of numbers as floats. `complaint` explains a NaN there.
 
-        def convert(column: pd.Series) -> pd.Series | Floats:
+        Integers too long for a float stay integers, or text if they pass 64 bits.
+        """
+        mark, certain, spelt = self._mark, self.decimal is not None, self._spelt
+
+        def convert(column: pd.Series) -> Any:
             if column.name in spelt:
-                return numbers.parse(column, mark, certain=certain)
-            return _trimmed(column)
+                floats = numbers.parse(column, mark, certain=certain)
+                is_long = np.fmax.reduce(floats) >= 2**53 or np.fmin.reduce(floats) <= -(2**53)
+                return _long_integers(column, floats) if is_long else floats
+            if column.dtype == UNTYPED:
+                return pd.array(_trimmed(column), UNTYPED)
+            return _in_usual_dtype(column)
 
-        return _each_column(convert, self.cells)
+        return _changed(convert, self.cells)
 
     @property
     def named(self) -> bool:
@@ -72,32 +100,53 @@ class Table:
     @property
     def runs(self) -> Ints:
         """Each row's run, from 1. Empty lines and comments end a run."""
-        lines = np.arange(len(self.cells)) if self.lines is None else self.lines
-        return np.cumsum(np.diff(lines, prepend=lines[0]) > 1) + 1
+        places = self.lines if self.records is None else self.records
+        places = np.arange(len(self.cells)) if places is None else places
+        return np.cumsum(np.diff(places, prepend=places[0]) > 1) + 1
 
     def rows(self, positions: Ints | None = None) -> pd.DataFrame:
-        """Return rows as they were saved, but trimmed and with a point for a decimal comma."""
-        rows = self.cells if positions is None else self.cells.iloc[positions]
-        commas = set(self._spelt) if self._mark == "," else set()
+        """Return rows as they were saved. A text file's are trimmed, and get decimal points.
 
-        def clean(column: pd.Series) -> pd.Series:
-            column = _trimmed(column)
-            if column.name not in commas or column.dtype != "str":
+        A column that is text as a whole, such as codes or versions, stays text in `write`, even if
+        the rows asked for look like numbers.
+        """
+        stride = len(self.cells) // _ROWS_FOR_TYPE + 1
+
+        def clean(column: pd.Series) -> Any:
+            if column.dtype == object:
+                cells = column.mask(column.eq(""), None) if self.lines is not None else column
+                return cells.astype(TEXT) if pd.api.types.infer_dtype(cells) == "string" else cells
+            if column.dtype != UNTYPED:
                 return column
-            unread = self.cells[column.name][self.values[column.name].isna()]
-            if unread.str.strip().str.match(numbers.QUANTITY.pattern).any():
-                return column  # such as 1,2 above 1,2,3: a list, and no number
-            text = pa.array(column, pa.large_string())
-            plain = numbers.plain(text, ",", certain=self.decimal is not None)
-            if self.decimal is None:  # 555 123 456 may be no number at all
-                plain = pc.if_else(pc.match_substring(text, ","), plain, None)
-            return pd.Series(pc.coalesce(plain, text), column.index, dtype="str")
+            text = self._cleaned(column)
+            if len(text) < len(self.cells) and as_numbers(text) is not None:
+                others = self._cleaned(self.cells[column.name][::stride])
+                if is_text(pa.chunked_array([*text.chunks, *others.chunks])):
+                    return pd.array(text, TEXT)
+            return pd.array(text, UNTYPED)
 
-        return _each_column(clean, rows)
+        return _changed(clean, self.cells if positions is None else self.cells.iloc[positions])
 
     def text(self, column: Any) -> pd.Series:
         """Return a column as text, for names of groups or classes."""
-        return _trimmed(self.cells[column].astype("str").fillna(""))
+        cells = self.cells[column]
+        return pd.Series(pd.array(_trimmed(cells).fill_null(""), UNTYPED), cells.index, name=column)
+
+    def typed(self, column: Any) -> pd.Series:
+        """Return a column for `where`: numbers as numbers, codes, versions and words as text."""
+        cells: pd.Series = self.cells[column]
+        values: pd.Series = self.values[column]
+        if cells.dtype != UNTYPED or column not in self._spelt:
+            return values if cells.dtype == UNTYPED else cells
+        text, unread = _trimmed(cells), values.isna().to_numpy()
+        doubtful = np.asarray(pc.match_substring_regex(text, f"^{numbers.AMBIGUOUS}$")) & unread
+        if doubtful.any():
+            raise self.refusal(int(doubtful.argmax()), column)
+        text = pc.coalesce(numbers.plain(text, self._mark, certain=bool(self.decimal)), text)
+        spellings = pd.Series(pd.array(text, UNTYPED), cells.index)
+        if is_text(text):
+            return spellings
+        return values.astype(object).mask(unread, spellings) if unread.any() else values
 
     def place(self, row: int, column: Any, first_row: int = 0) -> str:
         """Say where a cell is. `first_row` is where the table starts, if it is part of a file."""
@@ -124,13 +173,6 @@ class Table:
             return ReadError(f"{place}: {problem} (", Option("decimal"), ")")
         return ReadError(f"{place}: {text[:60]!r} is not a number")
 
-    @cached_property
-    def _spelt(self) -> list[Any]:
-        """The columns that hold numbers without having a numeric type."""
-        loose = (self.cells.dtypes == "str") | (self.cells.dtypes == "object")
-        columns = self.cells.columns[loose]
-        return [name for name in columns if numbers.holds_numbers(self.cells[name])]
-
     @property
     def mark(self) -> str | None:
         """The decimal mark that the numbers are read with, if any of them has a mark."""
@@ -138,16 +180,66 @@ class Table:
             self._mark if any("." in cell or "," in cell for cell in self._some_numbers) else None
         )
 
+    def _cleaned(self, column: pd.Series) -> pa.ChunkedArray:
+        """Return cells of a text file trimmed, and with a point for a decimal comma."""
+        text = _trimmed(column)
+        if column.name in self._with_commas:
+            plain = numbers.plain(text, ",", certain=self.decimal is not None)
+            if self.decimal is None:  # 555 123 456 may be no number at all
+                plain = pc.if_else(pc.match_substring(text, ","), plain, None)
+            text = pc.coalesce(plain, text)
+        return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+
+    @cached_property
+    def _with_commas(self) -> set[Any]:
+        """The columns of numbers with decimal commas. 1,2 above 1,2,3 is a list, and no number."""
+
+        def has_lists(name: Any) -> bool:
+            unread = self.cells[name].array[self.values[name].isna().to_numpy()]
+            return any(numbers.QUANTITY.match(str(cell).strip()) for cell in unread)
+
+        return {name for name in self._spelt if self._mark == "," and not has_lists(name)}
+
+    @cached_property
+    def _spelt(self) -> dict[Any, pd.Series]:
+        """The columns that hold numbers without having a numeric type."""
+        loose = (item for item in self.cells.items() if pd.api.types.is_string_dtype(item[1].dtype))
+        return {name: column for name, column in loose if numbers.holds_numbers(column)}
+
     @cached_property
     def _some_numbers(self) -> list[str]:
-        some = self._spelt[:: len(self._spelt) // 50 + 1]
+        """A sample of the cells in those columns."""
+        some = list(self._spelt.values())[:: len(self._spelt) // 50 + 1]
         return [
             " ".join(cell.split())
-            for name in some
-            for cell in numbers.sample(self.cells[name], 1_000 // len(some))
+            for column in some
+            for cell in numbers.sample(column, 1_000 // len(some))
             if isinstance(cell, str)
         ]
 
     @cached_property
     def _mark(self) -> str | None:
         return self.decimal or numbers.decimal_mark(self._some_numbers, doubt=self.semicolons)
+
+
+def _long_integers(column: pd.Series, floats: Any) -> Any:
+    """Return a column exactly if it is all integers, and otherwise its `floats`."""
+    text = _trimmed(column)
+    if not pc.all(pc.match_substring_regex(text, r"^(-?\d+)?$")).as_py():
+        return floats
+    with suppress(pa.ArrowInvalid):
+        integers = pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.int64())
+        return pd.array(integers, pd.ArrowDtype(pa.int64()))
+    return pd.array(text, UNTYPED)
+
+
+def _in_usual_dtype(column: pd.Series) -> Any:
+    """Return an Arrow column as pandas reads it by default, but integers as they are."""
+    if not isinstance(column.dtype, pd.ArrowDtype) or column.dtype.kind in "iu":
+        return column
+    if column.dtype.kind == "U":
+        return pd.array(text_of(column), UNTYPED)
+    cells = pa.array(column)
+    if pa.types.is_decimal(cells.type):  # Arrow's own cast is not correctly rounded
+        cells = cells.cast(pa.large_string()).cast(pa.float64())
+    return cells.to_pandas().set_axis(column.index)

@@ -1,57 +1,68 @@
 """From the cells below a header to a table: names, and nothing that is not data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from paretoid.arrays import Bools, Ints
 from paretoid.tables.asides import rows_aside
+from paretoid.tables.cells import text_of
 from paretoid.tables.header import Layout, distinct
 from paretoid.tables.table import Table
+from paretoid.tables.totals import row_text
 
 
-def tidy(
-    source: str,
-    cells: pd.DataFrame,
-    layout: Layout,
-    decimal: str | None,
-    *,
-    semicolons: bool = False,
-) -> Table:
-    """Name the columns, and drop empty rows, comments, empty unnamed columns and asides."""
-    lines = np.arange(layout.start + 1, layout.start + 1 + len(cells))
-    if len(empty := _empty_rows(cells)):
-        filled = np.delete(np.arange(len(cells)), empty)
-        cells, lines = cells.iloc[filled].reset_index(drop=True), lines[filled]
-    names = layout.names or [""] * layout.width
-    top = cells.iloc[0].tolist() if len(cells) else names
+def tidy(table: Table, layout: Layout, footer: int | None) -> Table:
+    """Name the columns, and drop empty rows, comments, empty unnamed columns and asides.
+
+    `table` has a row for every record below the header, and its line.
+    """
+    table = replace(table, records=np.arange(len(table.cells)), notes=layout.notes)
+    table = _without(table, _empty_rows(table, layout))
+    cells, names = table.cells, layout.names or [""] * layout.width
+    top = row_text(table, 0) if len(cells) else names
     kept = [
-        j
-        for j, name in enumerate(names)
-        if name or str(top[j]).strip() or not _blank(cells.iloc[:, j]).all()
+        j for j, name in enumerate(names) if name or top[j] or not _blank(cells.iloc[:, j]).all()
     ]
     named = distinct([names[j] or f"Unnamed: {j}" for j in kept])
-    cells = cells.iloc[:, kept].set_axis(named if layout.names else range(len(kept)), axis=1)
-    table = Table(source, cells, lines, decimal, semicolons, layout.notes)
-    asides = rows_aside(table, [at for at, j in enumerate(kept) if j in layout.numeric])
-    if not asides:
+    cells = cells if len(kept) == cells.shape[1] else cells.iloc[:, kept]
+    table = replace(
+        table, cells=cells.set_axis(named if layout.names else range(len(kept)), axis=1)
+    )
+    asides = rows_aside(table, np.flatnonzero(np.isin(kept, layout.numeric)).tolist(), footer)
+    assert table.lines is not None
+    table.notes += [f"skipped line {table.lines[row]}, {asides[row]}" for row in sorted(asides)]
+    return _without(table, np.array(list(asides), int))
+
+
+def _without(table: Table, rows: Ints) -> Table:
+    if not len(rows):
         return table
-    notes = [f"skipped line {lines[row]}, {kind}" for row, kind in sorted(asides.items())]
-    rows = np.delete(np.arange(len(cells)), list(asides))
-    cells = cells.iloc[rows].reset_index(drop=True)
-    return Table(source, cells, lines[rows], decimal, semicolons, [*layout.notes, *notes])
+    assert table.lines is not None
+    assert table.records is not None
+    kept = np.delete(np.arange(len(table.cells)), rows)
+    cells = table.cells.iloc[kept].reset_index(drop=True)
+    return replace(table, cells=cells, lines=table.lines[kept], records=table.records[kept])
 
 
 def _blank(column: pd.Series) -> Bools:
-    return (column.astype("str").str.strip() == "").to_numpy()
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(text_of(column)), ""), bool)
 
 
-def _empty_rows(cells: pd.DataFrame) -> Ints:
+def _empty_rows(table: Table, layout: Layout) -> Ints:
     """Return the rows that hold nothing, or only a comment."""
-    first = cells.iloc[:, 0].astype("str")
-    rows = np.flatnonzero(first < "$")  # a quick sieve for cells that start with a space or #
-    if len(rows):  # taking even no rows from Arrow's chunks joins them all
-        rows = rows[first.iloc[rows].str.fullmatch(r"\s*|#+( .*)?").to_numpy(bool)]
+    cells = table.cells
+    first = text_of(cells.iloc[:, 0])
+    rows = np.flatnonzero(pc.less(first, "$"))  # a quick sieve for cells that start with space or #
+    if not len(rows):  # taking even no rows from Arrow's chunks joins them all
+        return rows
+    marked = rows[np.asarray(pc.match_substring_regex(first.take(rows), r"^\s*#+( |$)"), bool)]
+    rows = np.union1d(rows[_blank(cells.iloc[rows, 0])], marked)
     for position in range(1, cells.shape[1]):
         if len(rows):
             rows = rows[_blank(cells.iloc[rows, position])]
+    if 0 in layout.numeric:  # where a number belongs, "# run 2, seed 5" is a comment too
+        return np.union1d(rows, marked)
     return rows

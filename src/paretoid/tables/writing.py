@@ -7,59 +7,97 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from paretoid.checks import one_of
-from paretoid.tables.table import is_named
-from paretoid.workers import Workers
-
-# Text that a number can stand for without loss: not 007, +44 or an id of twenty digits.
-_WHOLE = r"0|-?[1-9]\d{0,14}"
-_REAL = "|".join(
-    [r"-?0(\.0*\d{1,17})?", r"-?\d(\.\d{1,18})?[eE][-+]\d{1,3}"]
-    + [rf"-?[1-9]\d{{{whole}}}(\.\d{{1,{16 - whole}}})?" for whole in range(15)]
+from paretoid.column_types import as_numbers, end_to_end
+from paretoid.tables import formulas
+from paretoid.tables.cells import (
+    UNTYPED,
+    arrow_of,
+    for_json,
+    is_untyped,
+    objects_of,
+    spelt,
+    text_of,
 )
+from paretoid.tables.table import each_column, is_named
+
 _TEXT = pa.large_string()
-_NESTED = (np.ndarray, list, dict)
 _SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
+# A sheet spells these as _x000D_ and so on: what XML cannot hold, and what would be read as such.
+_ESCAPED_IN_SHEETS = re.compile(r"[\0-\10\13-\37\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Give a draft file to write, which takes the place of `path` if the block succeeds."""
-    path = Path(path).resolve()
-    draft = path.with_name(f".paretoid-{secrets.token_hex(6)}{path.suffix}")
+    """Give a draft file to write, which takes the place of `path` if the block succeeds.
+
+    Raises:
+        OSError: The draft cannot be written. The error names `path`.
+
+    Examples:
+        >>> with replacing("note.txt") as draft:
+        ...     _ = draft.write_text("whole")
+        >>> Path("note.txt").read_text()
+        'whole'
+    """
+    target = Path(path).resolve()
+    draft = target.with_name(f".paretoid-{secrets.token_hex(6)}{target.suffix}")
     try:
+        draft.touch()
         try:
-            draft.touch()
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from None
-        if path.exists():
-            shutil.copymode(path, draft)
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        if error.filename is not None and str(error.filename) != str(draft):
+            raise
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
-def write(frame: pd.DataFrame, path: str | Path) -> None:
-    """Write `frame` in the format that the extension names. Columns 0, 1, 2 get no header."""
-    writer = FORMATS[one_of("the extension", Path(path).suffix.lower(), FORMATS)]
+def write(frame: pd.DataFrame, path: str | Path) -> list[str]:
+    """Write `frame` in the format that the extension names. Columns 0, 1, 2 get no header.
+
+    Columns keep their types. Text in pandas' usual dtype has none, like the cells of a CSV file,
+    and becomes numbers if no cell changes by that. Text in an Arrow dtype stays text.
+
+    Returns:
+        A note if, in .csv or .tsv, cells got an apostrophe so that no spreadsheet runs them.
+
+    Examples:
+        >>> write(pd.DataFrame({"note": ["=1+1", "-5 mm"]}), "notes.csv")
+        ['1 cell that a spreadsheet would run as a formula got a leading apostrophe']
+        >>> Path("notes.csv").read_text().splitlines()
+        ['note', "'=1+1", '-5 mm']
+    """
+    extension = one_of("the extension", Path(path).suffix.lower(), FORMATS)
+    frame, notes = formulas.disarmed(frame) if extension in (".csv", ".tsv") else (frame, [])
     with replacing(path) as draft, draft.open("wb") as file:
-        writer(frame, file)
+        FORMATS[extension](frame, file)
+    return notes
 
 
 def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
-    """Write UTF-8 text, with quotes only where a cell needs them."""
+    r"""Write every cell exactly, as UTF-8 text, with quotes only where a cell needs them.
 
+    Examples:
+        >>> import io
+        >>> write_csv(pd.DataFrame({"a": [0.1], "b": ["x, y"]}), file := io.BytesIO())
+        >>> file.getvalue()
+        b'a,b\n0.1,"x, y"\n'
+    """
     special = re.compile(f'["\r\n{separator}]')
 
     def quoted(cell: str) -> str:
@@ -72,7 +110,7 @@ def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> Non
     if is_named(frame):
         write_quoted([map(str, frame.columns)])
     bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-    for block in _text_table(frame).to_batches(100_000):
+    for block in _table(text_of, frame).to_batches(100_000):
         try:  # Arrow is ten times as fast, but quotes every text or none
             buffer = pa.BufferOutputStream()
             pyarrow.csv.write_csv(block, buffer, bare)
@@ -82,40 +120,34 @@ def write_csv(frame: pd.DataFrame, file: IO[bytes], separator: str = ",") -> Non
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return every name and cell as text, with all its digits."""
-    return pd.DataFrame(_text_table(frame).to_pandas()).fillna("")
+    """Return every name and cell as text, with all its digits.
 
-
-def _spelt(cell: Any) -> str:
-    """Return a cell as text. NumPy's own text would round a list and leave out its middle."""
-    if isinstance(cell, _NESTED):
-        return json.dumps(cell, default=lambda part: getattr(part, "tolist", part.__str__)())
-    return str(cell)
-
-
-def _text_table(frame: pd.DataFrame) -> pa.Table:
-    def spell(column: pd.Series) -> pa.Array:
-        if column.dtype == object:
-            column = column.map(_spelt, na_action="ignore").astype("str")
-        elif column.dtype not in ("str", "float64", "float32", "int64"):
-            column = column.astype("str")
-        return pc.cast(pa.array(column, from_pandas=True), _TEXT)
-
-    with Workers() as workers:
-        columns = workers.map(spell, [column for _, column in frame.items()])
-    return pa.table(columns, list(map(str, frame.columns)))
+    Examples:
+        >>> as_text(pd.DataFrame([[0.1 + 0.2, None]])).to_dict("list")
+        {'0': ['0.30000000000000004'], '1': ['']}
+    """
+    table = _table(lambda column: text_of(column).fill_null(""), frame)
+    return pd.DataFrame(table.to_pandas(types_mapper=lambda _: UNTYPED))
 
 
 def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
-    """Write a list with an object for each row. Unlike pandas, this keeps every digit."""
-    typed = _all_typed(frame)
-    with Workers() as workers:
-        columns = workers.map(_as_json, list(typed.values()))
+    """Write a list with an object for each row. Unlike pandas, this keeps every digit.
+
+    Examples:
+        >>> import io
+        >>> write_json(pd.DataFrame({"code": ["07"], "cost": ["1.5"]}), file := io.BytesIO())
+        >>> file.getvalue()
+        b'[{"code":"07","cost":1.5}]'
+    """
     parts: list[Any] = []
-    for name, column in zip(typed, columns, strict=True):
-        parts += [f"{',' if parts else '{'}{json.dumps(name)}:", column]
-    text = _end_to_end(_joined(*parts, "},\n"), "")
-    file.writelines([b"[", text[0].as_buffer()[: -len(",\n")], b"]"])
+    for name, column in zip(frame, each_column(_as_json, frame), strict=True):
+        parts += [f"{',' if parts else '{'}{json.dumps(str(name))}:", column]
+    text = end_to_end(_joined(*parts, "},\n"), "")
+    file.writelines([b"[", text[0].as_buffer()[: -len(",\n")] if len(frame) else b"", b"]"])
+
+
+def _table(convert: Callable[[pd.Series], pa.Array], frame: pd.DataFrame) -> pa.Table:
+    return pa.table(each_column(convert, frame), list(map(str, frame.columns)))
 
 
 def _joined(*parts: Any) -> pa.Array:
@@ -124,66 +156,28 @@ def _joined(*parts: Any) -> pa.Array:
     return pc.binary_join_element_wise(*texts)
 
 
-def _as_json(column: pd.Series) -> pa.Array:
-    def spell(cell: Any) -> str:
-        if isinstance(cell, _NESTED):
-            return json.dumps(json.loads(_spelt(cell), parse_constant=lambda _: None))
-        if pd.isna(cell) is True:
-            return "null"
-        is_plain = isinstance(cell, str | int) or (isinstance(cell, float) and math.isfinite(cell))
-        return json.dumps(cell if is_plain else str(cell))
-
-    if column.dtype.kind in "iuf" and np.isfinite(column.to_numpy(float, na_value=np.nan)).all():
-        return pc.cast(pa.array(column), _TEXT)
-    if column.dtype == "str" and not column.str.contains(r'["\\\x00-\x1f]', na=True).any():
-        return _joined('"', pa.array(column, _TEXT), '"')
-    return pa.array(map(spell, column.tolist()), _TEXT)
-
-
-def _all_typed(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    with Workers() as workers:
-        columns = workers.map(_typed, [column for _, column in frame.items()])
-    return dict(zip(map(str, frame.columns), columns, strict=True))
-
-
 def _typed(column: pd.Series) -> pd.Series:
-    """Turn a column of text into numbers, if no cell loses by it."""
-    if column.dtype != "str":
-        return column
-    text = pa.array(column, _TEXT)
-    if pc.any(is_empty := pc.equal(text, "")).as_py():
-        text = pc.if_else(is_empty, None, text)
-    filled = text.drop_null()
-    for pattern, kind in (_WHOLE, pa.int64()), (_REAL, pa.float64()):
-        if len(filled) and _all_match(filled[:100], pattern) and _all_match(filled, pattern):
-            with suppress(pa.ArrowInvalid):  # a cell of several lines
-                return pd.Series(pc.cast(text, kind), column.index, dtype=pd.ArrowDtype(kind))
-    return column
+    """Turn a column of untyped text into numbers, if no cell changes by that."""
+    numbers = as_numbers(text_of(column)) if is_untyped(column) else None
+    return column if numbers is None else pd.Series(pd.arrays.ArrowExtensionArray(numbers))
 
 
-def _all_match(text: pa.Array, pattern: str) -> bool:
-    """Match all the cells as the lines of one text, which is four times as fast as one by one."""
-    lines = _end_to_end(text, "\n")
-    return bool(pc.match_substring_regex(lines, f"^({pattern})(\n({pattern}))*$")[0].as_py())
-
-
-def _end_to_end(text: pa.Array, separator: str) -> pa.Array:
-    """Return an array of one text: all the cells, joined."""
-    cells = pa.chunked_array(text if isinstance(text, pa.ChunkedArray) else [text]).combine_chunks()
-    whole = pa.LargeListArray.from_arrays([0, len(cells)], cells)
-    return pc.binary_join(whole, pa.scalar(separator, _TEXT))
+def _as_json(column: pd.Series) -> pa.Array:
+    column = _typed(column)
+    if column.dtype.kind in "iuf" or column.dtype == UNTYPED or column.dtype.kind == "U":
+        text = text_of(column)
+        if column.dtype.kind in "iuf":
+            if column.dtype.kind != "f" or pc.all(pc.is_finite(pa.array(column))).as_py():
+                return text.fill_null("null")
+        elif not pc.any(pc.match_substring_regex(text, r'["\\\x00-\x1f]')).as_py():
+            return _joined('"', text, '"').fill_null("null")
+    return pa.array([json.dumps(for_json(cell)) for cell in objects_of(column)], _TEXT)
 
 
 def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
     from pyarrow import parquet
 
-    def array(column: pd.Series) -> pa.Array:
-        try:
-            return pa.array(column, from_pandas=True)
-        except (pa.ArrowInvalid, pa.ArrowTypeError):  # a sheet's column of mixed cells
-            return pa.array(_typed(column.astype("str")))
-
-    table = pa.table({name: array(column) for name, column in _all_typed(frame).items()})
+    table = _table(arrow_of, frame)
     repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     parquet.write_table(table, file, use_dictionary=repeating)
 
@@ -198,30 +192,40 @@ def _write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
     sheet = book.create_sheet("paretoid")
 
     def cell(value: Any) -> Any:
-        value = _spelt(value) if isinstance(value, _NESTED) else value
-        if value is None or value is pd.NA or value != value or value == "":
+        if value is None or (isinstance(value, float | str) and (value != value or value == "")):
             return None
-        dated = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
-        if isinstance(value, bool) or (dated and getattr(value, "tzinfo", None) is None):
+        if isinstance(value, bool) or _is_sheet_time(value):
             return value
-        text = str(value)
+        text = _ESCAPED_IN_SHEETS.sub(lambda found: f"_x{ord(found[0]):04X}_", spelt(value))
         if len(text) > _SHEET_CELL:
             raise ValueError(f"a sheet's cell holds {_SHEET_CELL:,} characters, not {len(text):,}")
         # The type is set by hand, or openpyxl would round numbers and take "=..." for a formula.
-        made = WriteOnlyCell(sheet, re.sub(r"[\0-\10\13\14\16-\37]", _escape, text))
-        is_float = isinstance(value, float) and math.isfinite(value)
-        made.data_type = "n" if is_float or (type(value) is int and abs(value) < 1e15) else "s"
+        made = WriteOnlyCell(sheet, text)
+        made.data_type = "n" if _is_sheet_number(value) else "s"
         return made
 
     if is_named(frame):
         sheet.append([cell(str(name)) for name in frame.columns])
-    for row in zip(*(column.tolist() for column in _all_typed(frame).values()), strict=True):
+    for row in zip(*(objects_of(_typed(column)) for _, column in frame.items()), strict=True):
         sheet.append([cell(value) for value in row])
     book.save(file)
 
 
-def _escape(control: re.Match[str]) -> str:
-    return f"_x{ord(control[0]):04X}_"
+def _is_sheet_number(value: Any) -> bool:
+    """A sheet shows fifteen digits, so longer integers and decimals would look alike."""
+    if isinstance(value, int | Decimal):
+        return -(10**15) < value < 10**15 and Decimal(f"{float(value):.15g}") == value
+    return isinstance(value, float) and math.isfinite(value)
+
+
+def _is_sheet_time(value: Any) -> bool:
+    """A sheet's times have whole milliseconds and no zone, and its calendar is right from 1900."""
+    if not isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return False
+    fraction = any(getattr(value, name, 0) % 1000 for name in ("microsecond", "microseconds"))
+    fraction |= any(getattr(value, name, 0) for name in ("nanosecond", "nanoseconds"))
+    is_early = isinstance(value, datetime.date) and (value.year, value.month) < (1900, 3)
+    return not (fraction or is_early or getattr(value, "tzinfo", None))
 
 
 FORMATS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {

@@ -31,6 +31,10 @@ class Source:
         """Return whole rows for the result."""
         return InputTable(self.read()).take(positions)
 
+    def notes(self) -> list[str]:
+        """Return what was passed over in reading."""
+        return []
+
     def complaint(self, error: CellError) -> str:
         """Say which cell is at fault."""
         return f"{self.name}, {error}"

@@ -14,6 +14,8 @@ from paretoid.selection.result.statistics import Statistics
 from paretoid.selection.search.picking import to_nearest
 from paretoid.views import SelectionView
 
+_MAX_NAMED = 10  # of the files that a note is about
+
 
 class DistributedSelection(Selection):
     """The picks from a partitioned archive. Figures are of all candidates, pictures of a sample.
@@ -80,6 +82,12 @@ class DistributedSelection(Selection):
                 "and so the IGD, include any dominated rows that their own partition and the "
                 "sample did not expose."
             )
+        sources: dict[str, list[str]] = {}
+        for note, source in self._summary.notes:
+            sources.setdefault(note, []).append(source)
+        for note, names in sources.items():
+            more = f" and {len(names) - _MAX_NAMED:,} more" * (len(names) > _MAX_NAMED)
+            text += f"\n{', '.join(names[:_MAX_NAMED])}{more}: {note}"
         return text
 
     def view(self) -> SelectionView:

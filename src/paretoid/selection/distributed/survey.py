@@ -88,6 +88,7 @@ class Summary(NamedTuple):
     lengths: list[int]
     marked: int
     dropped: Counter[str]  # the rows that are not eligible
+    notes: list[tuple[str, str]]  # what was passed over in reading, and in which source
 
 
 def _changed(source: Source) -> ValueError:
@@ -103,7 +104,7 @@ def survey(
     """Mark the eligible rows that nothing here, in `front` or in an `earlier` summary dominates."""
     if (table := job.table(source)) is None:
         nothing = no_rows(len(job.objectives.columns))
-        return Marks(np.empty(0, np.uint8), 0), Summary(nothing, True, [0], 0, Counter())
+        return Marks(np.empty(0, np.uint8), 0), Summary(nothing, True, [0], 0, Counter(), [])
     try:
         rows, dropped, _ = eligible_rows(table, job.options)
     except ValueError as error:
@@ -121,18 +122,20 @@ def survey(
     whole = whole if job.options.pareto_filter else whole.distinct(workers)
     size = min(max(table.count // _ROWS_PER_SAMPLE, job.least), job.most)
     part = whole.thinned(size, [job.seed, number], workers)
-    summary = Summary(part, part is whole, [table.count], len(rows), Counter(dropped))
+    notes = [(note, source.name) for note in source.notes()]
+    summary = Summary(part, part is whole, [table.count], len(rows), Counter(dropped), notes)
     return Marks(np.packbits(marks), crc32(values.data)), summary
 
 
 def merge(job: Job, *summaries: Summary) -> Summary:
     """Join the summaries of neighbouring partitions, filter them again and thin them."""
-    samples, are_whole, lengths, marked, dropped = zip(*summaries, strict=True)
+    samples, are_whole, lengths, marked, dropped, notes = zip(*summaries, strict=True)
     whole, workers = joined(*samples), Workers(1)
     whole = whole.front(workers) if job.options.pareto_filter else whole.distinct(workers)
     part = whole.thinned(job.most, [job.seed, len(whole.ids), *whole.ids[:1].tolist()], workers)
     is_whole, lengths_in_order = part is whole and all(are_whole), list(chain(*lengths))
-    return Summary(part, is_whole, lengths_in_order, sum(marked), sum(dropped, Counter()))
+    counts = sum(marked), sum(dropped, Counter[str]())
+    return Summary(part, is_whole, lengths_in_order, *counts, list(chain(*notes)))
 
 
 def _sample(number: int, rows: Ints, values: Floats) -> RowSample:
