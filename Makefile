@@ -12,9 +12,10 @@ test: .venv/with-test
 	$(BIN)/pytest $(PARALLEL)
 
 # The tests that lean most on our dependencies, on the oldest versions that pyproject.toml allows.
-LOWEST_TESTS ?= tests/clustering/pareto tests/distributed/test_select.py tests/geometry/test_jit.py \
-	tests/integrations tests/plots tests/report/test_pages.py tests/selection/test_inputs.py \
-	tests/selection/test_where.py
+LOWEST_TESTS ?= tests/tables tests/cli/test_files.py tests/cli/test_select_command.py tests/plots \
+	tests/report/test_pages.py tests/integrations tests/distributed/test_select.py \
+	tests/selection/test_inputs.py tests/selection/test_where.py tests/geometry/test_jit.py \
+	tests/clustering/pareto/test_estimator.py::test_scikit_learn_accepts_it
 
 lowest: .venv/lowest/installed
 	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/kernels \

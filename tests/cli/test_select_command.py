@@ -121,6 +121,9 @@ def test_a_terminal_gets_a_readable_table(run, monkeypatch):
 @pytest.mark.parametrize("form", ["columns", "tuples"])
 @pytest.mark.filterwarnings("ignore")
 def test_optunas_trial_table(run, form, suffix):
+    if form == "columns" and optuna.__version__.startswith("4."):
+        pytest.skip("Optuna 4 has no set_constraint, so it never writes this form")
+
     def limits(trial):
         return np.float64(0.3 - trial.params["x"]), -1.0
 
