@@ -164,3 +164,11 @@ def test_the_dashboards_csv(run, names):
     assert "--maximise" in run("select trials.csv -k 9").mistake
     result = run("select trials.csv -k 9 --maximise 3 --json").json
     assert (result["objectives"], result["indices"]) == (names, [0, 4])
+
+
+@pytest.mark.parametrize("text", ['"u" "v"\n"1" 5 6\n"2" 4 5\n', ",u,v\n0,5,6\n1,4,5\n"])
+def test_row_names_are_no_objective(run, text):
+    Path("rows.csv").write_text(text)
+    assert run("select rows.csv -k 2 --objectives all").table.to_numpy()[:, 1:].tolist() == [
+        ["4", "5"]
+    ]

@@ -23,6 +23,11 @@ def test_the_first_column_of_rs_table_holds_row_names(reading, text, labels):
     assert "row names" in table.notes[0]
 
 
+def test_rs_escaped_quotes_are_told_from_a_backslash_at_a_cells_end(reading):
+    assert reading('"u" "note"\n1 "a \\"b\\""\n').rows().note[0] == 'a "b"'
+    assert reading('"u","folder"\n1,"C:\\"\n').rows().folder[0] == "C:\\"
+
+
 @pytest.mark.parametrize("text", ["name,u\nA,1,5\nB,2,25\n", "u v\n0.5 1 2\n0.7 3 4\n"])
 def test_a_header_that_merely_lacks_a_name_is_refused(reading, text):
     with pytest.raises(ValueError, match="line 1 has 2 names but the rows have 3 cells"):

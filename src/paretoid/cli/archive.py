@@ -17,6 +17,7 @@ from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.options import Options
 from paretoid.tables import Table
 from paretoid.tables.formats.trials import largest_in_cells
+from paretoid.tables.tidying import ROW_NAMES
 
 
 def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -46,13 +47,18 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
             "say which columns are the objectives with --objectives, or --objectives all: "
             + InputTable(frame).listing()
         )
-    if data.where:
+    compared = _compared(frame, data.where or [])
+    if options.get("objectives") == "all" and frame.columns[0] == ROW_NAMES not in compared:
+        del frame[ROW_NAMES]
+    if compared:
         numeric = _named(frame, "objectives", options.get("objectives", "all"))
-        for name in set(_compared(frame, data.where)) - set(numeric):
+        for name in set(compared) - set(numeric):
             frame[name] = table.typed(name)
     if constraints:
         own = eligible_rows(InputTable(frame), Options(where=table.keywords.get("where"))).rows
         for name in find(table, "--constraints", constraints):
+            if len(own) == len(frame) and frame[name].dtype.kind in "iuf":
+                continue
             # A row that the file itself rules out, such as a failed trial, may have no amount.
             amounts = np.zeros(len(frame))
             amounts[own] = largest_in_cells(table, table.values[name])[own]

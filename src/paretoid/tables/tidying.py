@@ -13,6 +13,8 @@ from paretoid.tables.header import Layout, distinct
 from paretoid.tables.table import Table
 from paretoid.tables.totals import row_text
 
+ROW_NAMES = "Unnamed: 0"  # a first column without a name, as R and pandas write theirs
+
 
 def tidy(table: Table, layout: Layout, footer: int | None) -> Table:
     """Name the columns, and drop empty rows, comments, empty unnamed columns and asides.

@@ -26,7 +26,7 @@ class _Rank(IntEnum):
     """How sure it is that a value is the table. The only one of the highest rank is read."""
 
     IF_NAMED = 0
-    VECTOR = 1
+    VECTOR = 1  # as a variable of its own
     TABLE = 2
     RESULT = 3
 
@@ -68,8 +68,9 @@ def _tables(name: str, value: Any, depth: int) -> Iterator[_Found]:
     if isinstance(value, pd.DataFrame):
         yield _Found(name, _Rank.TABLE, value)
     elif _is_numeric(value):
-        is_data = value.size > 1 and value.dtype != bool
-        yield _Found(name, _Rank(is_data * (1 + (min(value.shape) > 1))), value)
+        is_matrix, is_data = min(value.shape) > 1, value.size > 1 and value.dtype != bool
+        rank = _Rank.TABLE if is_matrix else _Rank.IF_NAMED if depth else _Rank.VECTOR
+        yield _Found(name, rank if is_data else _Rank.IF_NAMED, value)
     elif depth == _MAX_DEPTH:
         return
     elif records := _records(value):

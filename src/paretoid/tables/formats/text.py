@@ -50,8 +50,9 @@ def split(data: Bytes, separator: str | None, header: int | None) -> Split:
     if separator == " ":
         data = _single_spaced(data, header)
         top = top_lines(data)
-    if line := _header_without_row_names(top, separator, header):
-        data = data[:].replace(b'\\"', b'""') if data.find(b'\\"', 0) >= 0 else data  # R's escape
+    line = _header_without_row_names(top, separator, header)
+    if data.find(b"\\", 0) >= 0 and (line or _has_escaped_quotes(data, separator)):
+        data = data[:].replace(b'\\"', b'""')
         top = top_lines(data)
     if any(text.count('"') % 2 for text in top):
         check_quotes(data, separator)
@@ -88,6 +89,11 @@ def _header_without_row_names(top: list[str], separator: str, header: int | None
     return lines[0] * (not numbers or labels == [str(row + 1) for row in range(len(labels))])
 
 
+def _has_escaped_quotes(data: Bytes, separator: str) -> bool:
+    """Tell whether quotes within text follow a backslash, as R's do, where CSV would allow none."""
+    return data[:1] == b'"' and bool(re.search(rf'\\"[^"{separator}\s]'.encode(), data))
+
+
 def _declared_objectives(top: list[str], layout: Layout) -> dict[str, Any]:
     """Return the objectives, if comments count them and the variables, as MOEA Framework's do."""
     counts = {found[1]: int(found[2]) for found in map(_DECLARED.match, top) if found}
@@ -118,7 +124,9 @@ def _is_padded(data: Bytes) -> bool:
     """Tell whether there is a comment, a tab, or a space that separates nothing."""
     if data[:4].lstrip(BOM_UTF8)[:1] == b" " or data[-1:] == b" ":
         return True
-    if any(data.find(mark, 0) >= 0 for mark in (b"\t", b"#", b"/")):
+    if data.find(b"\t", 0) >= 0 or data.find(b"#", 0) >= 0:
+        return True
+    if (slash := data.find(b"/", 0)) >= 0 and data.find(b"//", slash) >= 0:
         return True
     letters = np.frombuffer(data, np.uint8)
 

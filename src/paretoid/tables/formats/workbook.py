@@ -5,7 +5,6 @@ import io
 import math
 import re
 import zipfile
-from collections import Counter
 from typing import Any
 from xml.etree import ElementTree
 
@@ -15,12 +14,14 @@ from numpy.typing import NDArray
 
 from paretoid.tables.errors import ReadError, choose, read_as
 from paretoid.tables.header import Layout, find_layout
-from paretoid.tables.limits import within_limit
+from paretoid.tables.limits import LIMITS, within_limit
 from paretoid.tables.loading import Bytes
 
 # A sheet is loaded as a full grid. It may span so many cells, and so many more for each filled one.
 _FREE_SPAN, _SPAN_PER_CELL = 500_000, 50
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+_ROW = re.compile(rb'<row [^>]*?\br="(\d+)"')
+_BEYOND_Z = re.compile(rb'r="([A-Z]{2,3})\d')
 _SHARED_TEXT = re.compile(rb'\bt="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
 
 
@@ -88,20 +89,29 @@ def _check_sizes(package: zipfile.ZipFile, sheets: list[str]) -> None:
             continue
         link = next(value for key, value in entry.items() if key.endswith("}id"))
         xml = package.read("xl/" + targets[link].removeprefix("/").removeprefix("xl/"))
-        uses = Counter(_SHARED_TEXT.findall(xml))
-        within_limit("bytes", sum(lengths[int(text)] * count for text, count in uses.items()))
-        places = _FILLED_CELL.findall(xml)
-        ends = {  # the last cell of each column
-            (letters + row).decode(): (_column_number(letters), int(row))
-            for letters, row in dict(places).items()
-        }
-        span = math.prod(map(max, zip(*ends.values(), strict=True)))
-        if span > _FREE_SPAN + _SPAN_PER_CELL * len(places):
-            far = max(ends, key=lambda cell: math.prod(ends[cell]))
-            raise ReadError(
-                f"cell {far} of the sheet {name!r} lies far from the rest, and "
-                f"makes {len(places):,} cells span {span:,}: delete it, even if it looks empty"
-            )
+        if max(lengths, default=0) * xml.count(b't="s"') > LIMITS["bytes"]:
+            within_limit("bytes", sum(lengths[int(text)] for text in _SHARED_TEXT.findall(xml)))
+        _check_span(name, xml)
+
+
+def _check_span(sheet: str | None, xml: bytes) -> None:
+    """Refuse a sheet whose filled cells are few for the rectangle from A1 that holds them."""
+    if last := _ROW.match(xml, max(xml.rfind(b"<row "), 0)):  # a bound that takes little time
+        width = max(map(_column_number, set(_BEYOND_Z.findall(xml))), default=26)
+        if int(last[1]) * width <= _FREE_SPAN + _SPAN_PER_CELL * xml.count(b"</c>"):
+            return
+    places = _FILLED_CELL.findall(xml)
+    ends = {  # the last cell of each column
+        (letters + row).decode(): (_column_number(letters), int(row))
+        for letters, row in dict(places).items()
+    }
+    span = math.prod(map(max, zip(*ends.values(), strict=True)))
+    if span > _FREE_SPAN + _SPAN_PER_CELL * len(places):
+        far = max(ends, key=lambda cell: math.prod(ends[cell]))
+        raise ReadError(
+            f"cell {far} of the sheet {sheet!r} lies far from the rest, and makes "
+            f"{len(places):,} cells span {span:,}: delete it, even if it looks empty"
+        )
 
 
 def _column_number(letters: bytes) -> int:
