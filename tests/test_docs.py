@@ -59,5 +59,11 @@ def test_public_functions_have_an_example(package):
     assert {">>> " in function.__doc__ for function in functions} == {True}
 
 
+def test_baselines_and_fmfcmdm_have_an_example():
+    module = import_module("paretoid.baselines")
+    estimators = [paretoid.FMFCMDM, *(getattr(module, name) for name in module.__all__)]
+    assert all(">>> " in estimator.__doc__ for estimator in estimators)
+
+
 def test_help_opens_with_a_short_signature():
     assert len(str(inspect.signature(paretoid.select))) < 900

@@ -1,4 +1,4 @@
-"""The methods that the clustering paper compares itself with, as scikit-learn estimators."""
+"""The methods that the paper of `FMFCMDM` compares it with, as scikit-learn estimators."""
 
 from paretoid.baselines.fuzzy_c_means import FuzzyCMeans
 from paretoid.baselines.fuzzy_c_medoids import FuzzyCMedoids

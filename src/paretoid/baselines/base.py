@@ -1,20 +1,18 @@
 """What several baselines share: centres as the fitted model, and a limit on quadratic memory."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Floats
 from paretoid.clustering.base.estimator import FuzzyClusterer
 from paretoid.clustering.base.memberships import break_ties, crisp, memberships
 from paretoid.clustering.evolution.weighted import WeightedPoints
-from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.points import distinct_rows
 from paretoid.geometry.seeds import plus_plus
 from paretoid.workers import Workers
 
-MAX_MATRIX_ROWS = 10_000
+MAX_MATRIX_ROWS = 10_000  # 0.75 GiB for each matrix
+_ROWS_PER_TASK = 8192  # their distances to the centres stay in the cache
 
 
 class CentreClusterer(FuzzyClusterer):
@@ -26,30 +24,25 @@ class CentreClusterer(FuzzyClusterer):
         """Keep centres among the points, with fuzzifier m, or None for crisp memberships."""
         self.cluster_centers_ = centres * data.unit + data.placement.origin
         self._placement, self._centres, self._m = data.placement, centres, m
-        shares = self._in_chunks(data.points, lambda placed: placed, workers)
-        self._keep(shares.take(data.point_of, axis=0))
+        self._keep(self._shares(data.points, workers).take(data.point_of, axis=0))
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
-        return self._in_chunks(X, self._placement, workers)
+        return self._shares(self._placement(X), workers)
 
-    def _in_chunks(self, X: Floats, place: Callable[[Floats], Floats], workers: Workers) -> Floats:
+    def _shares(self, points: Floats, workers: Workers) -> Floats:
         def some(start: int, stop: int) -> Floats:
-            return self._shares(place(X[start:stop]))
+            squared = cdist(self._centres, points[start:stop], "sqeuclidean").T
+            labels = squared.argmin(axis=1)
+            if self._m is None:
+                return crisp(labels, len(self._centres))
+            return break_ties(memberships(squared, self._m), labels)
 
-        return np.concatenate(workers.run(some, total=len(X), chunk=8192))
-
-    def _shares(self, points: Floats) -> Floats:
-        squared = cdist(self._centres, points, "sqeuclidean").T
-        labels = squared.argmin(axis=1)
-        if self._m is None:
-            return crisp(labels, len(self._centres))
-        return break_ties(memberships(squared, self._m), labels)
+        return np.concatenate(workers.run(some, total=len(points), chunk=_ROWS_PER_TASK))
 
 
-def spread_centres(cloud: Cloud, k: int, rng: np.random.Generator) -> Floats:
+def spread_centres(data: WeightedPoints, k: int, rng: np.random.Generator) -> Floats:
     """Return k of the points, by greedy k-means++."""
-    none: Ints = np.empty(0, np.int64)
-    return cloud.points[plus_plus(cloud, k, none, rng)]
+    return data.points[plus_plus(data.cloud, k, np.arange(0), rng)]
 
 
 def random_centres(data: WeightedPoints, sets: int, k: int, rng: np.random.Generator) -> Floats:

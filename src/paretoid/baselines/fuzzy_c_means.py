@@ -1,6 +1,7 @@
 """Fuzzy c-means."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from paretoid.baselines.fuzzy_step import fuzzy_step, no_shares
 from paretoid.checks import Seed, whole_number
 from paretoid.clustering.base.inputs import number_above, probability
 from paretoid.clustering.evolution.weighted import WeightedPoints
-from paretoid.geometry.blocks import Cloud, to_cloud
+from paretoid.geometry.blocks import Cloud
 from paretoid.geometry.points import as_points
 from paretoid.workers import Workers
 
@@ -20,8 +21,9 @@ MAX_ITER = 300
 TOLERANCE = 1e-5
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyCMeans(CentreClusterer):
-    """Bezdek's fuzzy c-means, in its usual form.
+    """Bezdek's fuzzy c-means, in its usual form (Liu, Chen, Chen and Liu, 2019, section 2.1).
 
     It departs from the textbook only in its default start, k-means++ centres, because random
     memberships put every centre at the mean. A round takes O(n k d) time; memory is O(n (d + k)).
@@ -38,30 +40,23 @@ class FuzzyCMeans(CentreClusterer):
         cluster_centers_: The centres, with `labels_` and `memberships_` for the training rows.
         objective_: The sum of membership^m × squared distance.
         n_iter_: The rounds that the winning start took.
+
+    Examples:
+        >>> X = [[0], [1], [2], [10], [11], [12]]
+        >>> sorted(FuzzyCMeans(2).fit(X).cluster_centers_.round(1).tolist())
+        [[1.0], [11.0]]
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        m: float = 2.0,
-        init: ArrayLike | None = None,
-        n_init: int = 1,
-        max_iter: int = MAX_ITER,
-        tol: float = TOLERANCE,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: int = 2
+    _: KW_ONLY
+    m: float = 2.0
+    init: ArrayLike | None = None
+    n_init: int = 1
+    max_iter: int = MAX_ITER
+    tol: float = TOLERANCE
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -69,14 +64,13 @@ class FuzzyCMeans(CentreClusterer):
         limits = whole_number("max_iter", self.max_iter), probability("tol", self.tol)
         with self._problem(X) as (rows, k, _, _, workers, rng):
             data = WeightedPoints(rows)
-            cloud = to_cloud(data.points, data.weights)
             if self.init is None:
-                starts = [spread_centres(cloud, k, rng) for _ in range(count)]
+                starts = [spread_centres(data, k, rng) for _ in range(count)]
             elif count == 1:
                 starts = [_implied_centres(data, self.init, k, m)]
             else:
                 raise ValueError(f"init gives one start, so n_init must be 1, got {count}")
-            best = best_run(cloud, starts, m, workers, *limits)
+            best = best_run(data.cloud, starts, m, workers, *limits)
             self.objective_, self.n_iter_ = best.objective * data.unit * data.unit, best.rounds
             self._keep_centres(data, best.centres, m, workers)
         return self

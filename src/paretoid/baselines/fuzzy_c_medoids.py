@@ -1,6 +1,7 @@
 """Fuzzy c-medoids on one distance or several."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,9 +18,11 @@ from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
 from paretoid.clustering.structure.kmedoids import spread_draws
 from paretoid.workers import Workers
 
-TOLERANCE = 1e-10  # of the objective
+TOLERANCE = 1e-10  # of the objective: a round that gains no more is the last
+_CELLS_PER_TASK = 2**16  # distances that stay in the cache while they are mixed
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyCMedoids(FuzzyClusterer):
     """SFCMdd, MFCMdd, MFCMdd-RWL and MFCMdd-RWG (de Carvalho, Lechevallier and de Melo, 2013).
 
@@ -46,34 +49,25 @@ class FuzzyCMedoids(FuzzyClusterer):
         weights_: (clusters, distances) relevance weights.
         objective_: The sum of membership^m × weighted distance.
         n_iter_: The rounds that the winning start took.
+
+    Examples:
+        >>> X = [[0], [1], [2], [10], [11], [12]]
+        >>> sorted(FuzzyCMedoids(2, distances="ED").fit(X).medoid_indices_.tolist())
+        [1, 4]
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        distances: str | Sequence[str] = ("ED", "PD"),
-        weighting: str | None = None,
-        s: float = 1.0,
-        m: float = 2.0,
-        init: str = "k-means++",
-        n_init: int = 10,
-        max_iter: int = 150,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.distances = distances
-        self.weighting = weighting
-        self.s = s
-        self.m = m
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: int = 2
+    _: KW_ONLY
+    distances: str | Sequence[str] = ("ED", "PD")
+    weighting: str | None = None
+    s: float = 1.0
+    m: float = 2.0
+    init: str = "k-means++"
+    n_init: int = 10
+    max_iter: int = 150
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -140,7 +134,7 @@ def _matrices(space: Space, mixtures: Floats, workers: Workers) -> Floats:
         both = space.distances(np.arange(start, stop))
         matrices[:, start:stop] = [mixed(mixture, *both) for mixture in mixtures]
 
-    workers.run(fill, total=len(space), chunk=max(1, 2**16 // len(space)))
+    workers.run(fill, total=len(space), chunk=max(1, _CELLS_PER_TASK // len(space)))
     return matrices
 
 

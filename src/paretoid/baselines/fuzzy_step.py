@@ -13,6 +13,7 @@ from paretoid.geometry.powers import power
 from paretoid.workers import Workers
 
 _BATCH = 16  # blocks whose pulls are added up in registers
+_MIN_TASK_BLOCKS, _CELLS_PER_TASK = 32, 2**16  # fixed, since they decide how sums are rounded
 
 
 class Step(NamedTuple):
@@ -40,7 +41,7 @@ def fuzzy_step(
         change = _sweep(cloud, centres, sizes, m, shares, pulls, sums, costs, start, stop)
         return sums, costs, change
 
-    chunk = max(32, 2**16 // centres.size)
+    chunk = max(_MIN_TASK_BLOCKS, _CELLS_PER_TASK // centres.size)
     parts, costs, changes = zip(*workers.run(tile, total=len(shares), chunk=chunk), strict=True)
     sums = sum(parts[1:], parts[0])
     weights = sums[..., -1:]

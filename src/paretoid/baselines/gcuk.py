@@ -1,5 +1,6 @@
 """GCUK: genetic clustering with an unknown number of clusters."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -12,13 +13,16 @@ from paretoid.clustering.base.inputs import ClusterCount, probability
 from paretoid.clustering.evolution.separation import require_separation
 from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import Cloud, squared_distances, to_cloud
+from paretoid.geometry.blocks import Cloud, squared_distances
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.pairs import squared_between
 from paretoid.workers import Workers
 
+_CELLS_PER_TASK = 2**15  # coordinates to pass over, enough to repay handing them to a thread
 
+
+@dataclass(eq=False, repr=False)
 class GCUK(CentreClusterer):
     """GCUK (Bandyopadhyay and Maulik, 2002), which minimises the Davies-Bouldin index.
 
@@ -35,28 +39,22 @@ class GCUK(CentreClusterer):
     Attributes:
         cluster_centers_: The centres that gave the best partition, `labels_`.
         davies_bouldin_: That partition's index; infinite for one cluster.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> GCUK((2, 5)).fit(X).n_clusters_
+        3
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        population: int = 50,
-        generations: int = 100,
-        crossover_rate: float = 0.8,
-        mutation_rate: float = 0.001,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.population = population
-        self.generations = generations
-        self.crossover_rate = crossover_rate
-        self.mutation_rate = mutation_rate
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    population: int = 50
+    generations: int = 100
+    crossover_rate: float = 0.8
+    mutation_rate: float = 0.001
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -67,12 +65,11 @@ class GCUK(CentreClusterer):
         with self._problem(X) as (rows, low, high, _, workers, rng):
             require_separation(low, high)
             data = WeightedPoints(rows)
-            cloud = to_cloud(data.points, data.weights)
             centres = random_centres(data, size, high, rng)
             filled = rng.permuted(np.arange(high) < rng.integers(low, high + 1, (size, 1)), axis=1)
             least, answer = np.inf, centres[0, filled[0]]
             for _ in workers.track(range(generations + 1), "Evolving"):
-                means, index = davies_bouldin(cloud, centres, filled, workers)
+                means, index = davies_bouldin(data.cloud, centres, filled, workers)
                 index[filled.sum(axis=1) < low] = np.inf
                 if index[best := index.argmin()] < least:
                     least, answer = index[best], centres[best, filled[best]]
@@ -111,7 +108,7 @@ def davies_bouldin(
             shifts, (sizes, scatter) = np.zeros_like(means[i]), np.zeros((2, centres.shape[1]))
             index[i] = _evaluate(cloud, means[i], filled[i], *nearest, shifts, sizes, scatter)
 
-    workers.run(some, total=len(centres), chunk=max(1, 2**15 // cloud.points.size))
+    workers.run(some, total=len(centres), chunk=max(1, _CELLS_PER_TASK // cloud.points.size))
     return means, index
 
 

@@ -1,5 +1,6 @@
 """MOECDM and MOEACDM: multi-objective clustering on two distances, with a gene for every row."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Self
 
@@ -25,13 +26,14 @@ from paretoid.clustering.structure.micro_clusters import compact
 from paretoid.geometry.kdtree import neighbours
 from paretoid.geometry.spanning_tree import grow
 
-CROSSOVER_RATE = 0.9
+CROSSOVER_RATE = 0.9  # as is usual in NSGA-II
 RESHAPE_RATE = 0.1  # the chance of a merge or a split, when the number of clusters is open
-NEIGHBOURS = 10
+NEIGHBOURS = 10  # a mutation takes the label of one of these, so that clusters stay connected
 
 
+@dataclass(eq=False, repr=False)
 class MOECDM(Clusterer):
-    """MOECDM (Liu, Liu, Peng and Wu, 2018), and MOEACDM when `n_clusters` is a range.
+    """MOECDM (Liu, Liu, Peng and Wu, IEEE Access 6, 2018); MOEACDM if `n_clusters` is a range.
 
     From the sources come only the outline: a label for each row, NSGA-II, within-cluster variance
     under each distance, and separation when k is open. The formulas, operators, rates and seeding
@@ -48,24 +50,20 @@ class MOECDM(Clusterer):
         front_: Every non-dominated partition, with memberships of 0 or 1.
         solution_: The position of the answer on the front, chosen as `FMFCMDM` chooses.
         reason_: Why it was chosen.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> MOECDM((2, 5), generations=5).fit(X).n_clusters_
+        3
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        population: int | None = None,
-        generations: int | None = None,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.population = population
-        self.generations = generations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    population: int | None = None
+    generations: int | None = None
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None, known_labels: ArrayLike | None = None) -> Self:
         """Cluster the rows of X. `known_labels` choose the answer, and `y` is ignored."""

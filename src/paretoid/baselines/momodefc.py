@@ -1,5 +1,6 @@
 """MOMoDEFC: fuzzy clustering by multi-objective modified differential evolution."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -16,13 +17,13 @@ from paretoid.clustering.evolution.separation import require_separation
 from paretoid.clustering.evolution.survival import survivors
 from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.clustering.front import non_dominated
-from paretoid.geometry.blocks import to_cloud
 
 
+@dataclass(eq=False, repr=False)
 class MOMoDEFC(CentreClusterer):
     """MOMoDEFC (Saha, Maulik and Plewczynski, 2011), which trades J against the Xie-Beni index.
 
-    The objectives are as the clustering paper reports them, and the operators are in their usual
+    The objectives are as the paper of `FMFCMDM` gives them, and the operators are in their usual
     form, not checked against the source. Our own choices are the default values, the activation
     genes that vary the number of clusters, and the answer: the front's least Xie-Beni index.
 
@@ -37,30 +38,23 @@ class MOMoDEFC(CentreClusterer):
     Attributes:
         cluster_centers_: The centres, with `labels_` and `memberships_` for the training rows.
         objectives_: J and the Xie-Beni index of each solution on the front. The answer is last.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> MOMoDEFC((2, 5)).fit(X).n_clusters_
+        3
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        m: float = 2.0,
-        population: int = 50,
-        generations: int = 100,
-        scale: float = 0.8,
-        crossover_rate: float = 0.8,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.population = population
-        self.generations = generations
-        self.scale = scale
-        self.crossover_rate = crossover_rate
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    m: float = 2.0
+    population: int = 50
+    generations: int = 100
+    scale: float = 0.8
+    crossover_rate: float = 0.8
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -71,17 +65,15 @@ class MOMoDEFC(CentreClusterer):
         with self._problem(X) as (rows, low, high, _, workers, rng):
             require_separation(low, high)
             data = WeightedPoints(rows)
-            cloud = to_cloud(data.points, data.weights)
-            shares = no_shares(cloud, high)
+            shares = no_shares(data.cloud, high)
 
             def evaluate(genomes: Floats) -> Floats:
                 """Give the centres one round of fuzzy c-means, in place, and score them."""
                 slots, sizes = _active(genomes, low)
-                centres = fuzzy_step(
-                    cloud, np.ascontiguousarray(genomes[*slots, :-1]), sizes, m, shares, workers
-                ).moved
+                centres = np.ascontiguousarray(genomes[*slots, :-1])
+                centres = fuzzy_step(data.cloud, centres, sizes, m, shares, workers).moved
                 genomes[*slots, :-1] = centres
-                costs = fuzzy_step(cloud, centres, sizes, m, shares, workers).objectives
+                costs = fuzzy_step(data.cloud, centres, sizes, m, shares, workers).objectives
                 return np.column_stack([costs, xie_beni(costs, centres, sizes, len(rows))])
 
             # A genome has `high` slots: a centre, then a gene that makes it active above 0.5.

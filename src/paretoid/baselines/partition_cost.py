@@ -10,6 +10,8 @@ from paretoid.geometry.pairs import squared_between
 from paretoid.geometry.paths import walls_of
 from paretoid.workers import Workers
 
+_MIN_TASK_PARTITIONS, _CELLS_PER_TASK = 4, 2**17  # enough to repay a task's working memory
+
 
 class PartitionCost:
     """Within-cluster scatter under Euclidean and path distance, each as a share of its longest.
@@ -26,22 +28,20 @@ class PartitionCost:
 
     def __call__(self, partitions: Ints) -> Floats:
         """Return (partitions, 2) values for rows of labels below `slots`."""
-        (count, dimensions), slots = self._points.shape, self._slots
+        (count, width), slots = self._points.shape, self._slots
         scatter, apart = np.zeros((len(partitions), 2)), np.full((len(partitions), 2), np.inf)
-        data = self._points, self._space.weights, self._walls, self._higher[0], partitions
+        data = self._points, self._space.weights, self._walls, self._higher[0]
 
         def some(start: int, stop: int) -> None:
-            sizes, means = (
-                np.zeros((stop - start, slots)),
-                np.zeros((stop - start, slots, dimensions)),
-            )
-            cross, sweep = np.zeros((stop - start, slots, slots)), np.zeros((2, count + 1, slots))
-            _measure(*data, sizes, means, cross, sweep, scatter, apart, start, stop)
+            part, each = slice(start, stop), (stop - start, slots)
+            sums = np.zeros(each), np.zeros((*each, width)), np.zeros((*each, slots))
+            sweep = np.zeros((2, count + 1, slots))
+            _measure(*data, partitions[part], *sums, sweep, scatter[part], apart[part])
 
-        self._workers.run(some, total=len(partitions), chunk=max(4, 2**17 // (count * slots)))
-        return (
-            over_separation(scatter, apart, len(self._space.point_of)) if self._ratio else scatter
-        )
+        chunk = max(_MIN_TASK_PARTITIONS, _CELLS_PER_TASK // (count * slots))
+        self._workers.run(some, total=len(partitions), chunk=chunk)
+        rows = len(self._space.point_of)
+        return over_separation(scatter, apart, rows) if self._ratio else scatter
 
 
 @kernel
@@ -57,11 +57,9 @@ def _measure(
     sweep: Floats,
     scatter: Floats,
     apart: Floats,
-    start: int,
-    stop: int,
 ) -> None:
-    for i in range(start, stop):
-        sizes, means, cross = all_sizes[i - start], all_means[i - start], all_cross[i - start]
+    for i in range(len(partitions)):
+        sizes, means, cross = all_sizes[i], all_means[i], all_cross[i]
         scatter[i, 0] = _centre(points, weights, partitions[i], sizes, means)
         _cross_sums(weights, walls, higher, partitions[i], sweep[0], sweep[1], cross)
         for a in range(len(sizes)):

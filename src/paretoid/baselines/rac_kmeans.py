@@ -1,5 +1,6 @@
 """RAC-Kmeans: the clusters that many runs of k-means agree on."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -11,16 +12,16 @@ from paretoid.checks import Seed, whole_number
 from paretoid.clustering.base.estimator import Clusterer
 from paretoid.clustering.base.inputs import ClusterCount
 from paretoid.clustering.evolution.weighted import WeightedPoints
-from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
 from paretoid.geometry.points import distinct_rows
 from paretoid.geometry.spanning_tree import cut, matrix_spanning_tree
 from paretoid.workers import Workers, interruptible
 
-FINEST = 60
-KMEANS_ROUNDS = 100
+FINEST = 60  # by default, the largest k that k-means is run for
+MAX_ROUNDS = 100  # of k-means; the last ones move next to nothing
 
 
+@dataclass(eq=False, repr=False)
 class RACKMeans(Clusterer):
     """Robust adaptive clustering on k-means (Mok, Huang, Kwok and Au, 2012).
 
@@ -38,22 +39,19 @@ class RACKMeans(Clusterer):
     Attributes:
         labels_: The cluster of each row.
         counts_: The number of components for t = 1, 2, ... up to the number of runs.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> RACKMeans(finest=6).fit(X).n_clusters_
+        3
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        finest: int | None = None,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.finest = finest
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    finest: int | None = None
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -63,10 +61,9 @@ class RACKMeans(Clusterer):
             if self.finest is not None:
                 finest = whole_number("finest", self.finest, least=max(2, low))
             data = WeightedPoints(rows)
-            cloud = to_cloud(data.points, data.weights)
             ks = range(min(2, len(data)), min(finest, len(data)) + 1)
             runs = [
-                lloyd(cloud, spread_centres(cloud, k, rng), KMEANS_ROUNDS, workers)
+                lloyd(data.cloud, spread_centres(data, k, rng), MAX_ROUNDS, workers)
                 for k in shown.track(ks, "k-means")
             ]
             histories = np.column_stack(runs).astype(np.float64)

@@ -1,5 +1,6 @@
 """Choosing the number of clusters by a validity index of fuzzy c-means."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -14,11 +15,11 @@ from paretoid.clustering.base.inputs import ClusterCount, number_above
 from paretoid.clustering.base.memberships import memberships
 from paretoid.clustering.evolution.separation import over_separation, require_separation
 from paretoid.clustering.evolution.weighted import WeightedPoints
-from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.pairs import closest_pairs
 from paretoid.workers import Workers
 
 
+@dataclass(eq=False, repr=False)
 class ValidityIndexSearch(CentreClusterer):
     """Run fuzzy c-means for each number of clusters, and keep the one with the least index.
 
@@ -28,34 +29,29 @@ class ValidityIndexSearch(CentreClusterer):
     Args:
         n_clusters: A number, a pair (least, most) from 2 up, or "auto": 2 to √rows, at most 100.
         index: "xb", Xie and Beni's compactness over separation; "os", the overlap-separation index
-            of Le Capitaine and Frélicot; or "os-kim", that of Kim, Lee and Lee, whose weights and
-            levels are the least certain.
+            of Le Capitaine and Frélicot (2011); or "os-kim", that of Kim, Lee and Lee (2004), whose
+            weights and levels are the least certain.
         m: The fuzzifier, above 1.
         n_init: The starts for each number of clusters.
 
     Attributes:
         cluster_centers_: The centres, with `labels_` and `memberships_` for the training rows.
         index_values_: The index for each number of clusters tried, from 2 up.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> ValidityIndexSearch((2, 5)).fit(X).n_clusters_
+        3
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        index: str = "xb",
-        m: float = 2.0,
-        n_init: int = 3,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.index = index
-        self.m = m
-        self.n_init = n_init
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    index: str = "xb"
+    m: float = 2.0
+    n_init: int = 3
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X. `y` is ignored."""
@@ -64,10 +60,9 @@ class ValidityIndexSearch(CentreClusterer):
         with self._problem(X) as (rows, low, high, _, shown, rng), Workers(self.n_jobs) as workers:
             require_separation(low, high)
             data = WeightedPoints(rows)
-            cloud = to_cloud(data.points, data.weights)
             runs = {
                 k: best_run(
-                    cloud, [spread_centres(cloud, k, rng) for _ in range(count)], m, workers
+                    data.cloud, [spread_centres(data, k, rng) for _ in range(count)], m, workers
                 )
                 for k in shown.track(range(low, high + 1), "Numbers of clusters")
             }

@@ -14,6 +14,8 @@ from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import grow
 from paretoid.workers import Workers
 
+_ROWS_PER_TASK = 4096  # their distances to the medoids stay in the cache
+
 
 def nearest_medoid(distances: Floats, grown: Ints) -> Ints:
     """Label the columns of (medoids, rows) distances, by the one tie rule.
@@ -57,7 +59,7 @@ class Prototypes:
             grown[asking] = self._grown[nearest]
             shares[start:stop] = self._memberships(euclidean, path, grown)
 
-        workers.run(some, total=len(X), chunk=4096)
+        workers.run(some, total=len(X), chunk=_ROWS_PER_TASK)
         return shares
 
     def paths_to(self, queries: Floats, workers: Workers) -> tuple[Floats, Ints]:

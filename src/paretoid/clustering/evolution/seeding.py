@@ -9,15 +9,15 @@ from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
 from paretoid.clustering.structure.kmedoids import matrix_kmedoids, spread_draws
 from paretoid.geometry.paths import path_rows
 
-SAMPLE = 320  # points that k-medoids sees, or
-SAMPLE_PER_CLUSTER = 8
+# k-medoids sees a sample, since it takes a matrix of all pairs for each distance.
+MIN_SAMPLE, SAMPLE_PER_CLUSTER, MAX_SAMPLE = 320, 8, 2000
 
 
 def seed_medoids(
     space: Space, low: int, high: int, count: int, rng: np.random.Generator
 ) -> list[tuple[str, Ints]]:
     """Run k-medoids `count` times from random starts, in turn on each distance and each k."""
-    sample = space.sample(max(SAMPLE, min(SAMPLE_PER_CLUSTER * high, 2000), high), rng)
+    sample = space.sample(max(MIN_SAMPLE, min(SAMPLE_PER_CLUSTER * high, MAX_SAMPLE), high), rng)
     weights = space.weights
     if len(sample) < len(space):
         # A random sample misses small, remote clusters, which these draws are likely to hit.

@@ -1,10 +1,12 @@
 """A fit's rows as distinct, weighted points of moderate magnitude."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.geometry.blocks import Cloud, to_cloud
 from paretoid.geometry.magnitude import ROUNDING, rescaled
 from paretoid.geometry.points import distinct_rows
 
@@ -46,6 +48,10 @@ class WeightedPoints:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        return to_cloud(self.points, self.weights)
 
     def sample(self, size: int, rng: np.random.Generator) -> Ints:
         """Return `size` points in order, drawn by weight, or all of them if there are no more."""

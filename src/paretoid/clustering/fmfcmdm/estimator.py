@@ -1,21 +1,27 @@
-"""The FMFCMDM estimator."""
+"""The FMFCMDM estimator: from its options to a front of medoid sets, and on to partitions."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
-from paretoid.arrays import Floats
+import numpy as np
+
+from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, flag, one_of, whole_number
 from paretoid.clustering.base.estimator import Answer, FrontClusterer, Problem
 from paretoid.clustering.base.inputs import ClusterCount, number_above, probability
+from paretoid.clustering.evolution.candidates import best_candidate
 from paretoid.clustering.evolution.differential import SCHEDULES
+from paretoid.clustering.evolution.prototypes import Prototypes, nearest_medoid
 from paretoid.clustering.evolution.separation import require_separation
-from paretoid.clustering.evolution.space import COMBINATIONS, Space
-from paretoid.clustering.fmfcmdm.decoding import Decoder, choose_candidate
+from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
 from paretoid.clustering.fmfcmdm.search import search
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
 from paretoid.clustering.front import Front
+from paretoid.geometry.spanning_tree import grow
 from paretoid.workers import Workers
 
 
+@dataclass(eq=False, repr=False)
 class FMFCMDM(FrontClusterer):
     """Fuzzy medoid clustering that searches the trade-off between Euclidean and path distance.
 
@@ -55,42 +61,33 @@ class FMFCMDM(FrontClusterer):
         front_medoids_: The medoid rows of each solution.
         solution_: The position of the answer on the front.
         reason_: Why it was chosen.
+
+    References:
+        Liu, Chen, Chen and Liu, "A Fast Multiobjective Fuzzy Clustering with Multimeasures
+        Combination", Mathematical Problems in Engineering, 2019.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("separated1", 60)
+        >>> FMFCMDM((2, 5), generations=5).fit(X).memberships_.shape
+        (60, 3)
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        m: float = 2.0,
-        p: float = 2.0,
-        standardise: bool = False,
-        population: int | None = None,
-        generations: int | None = None,
-        random_share: float = RANDOM_SHARE,
-        local_models: int = 5,
-        differential_evolution: bool = True,
-        schedule: str = "linear",
-        scales: tuple[float, float] = (0.5, 0.5),
-        crossover_rates: tuple[float, float] = (0.3, 0.9),
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.p = p
-        self.standardise = standardise
-        self.population = population
-        self.generations = generations
-        self.random_share = random_share
-        self.local_models = local_models
-        self.differential_evolution = differential_evolution
-        self.schedule = schedule
-        self.scales = scales
-        self.crossover_rates = crossover_rates
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    m: float = 2.0
+    p: float = 2.0
+    standardise: bool = False
+    population: int | None = None
+    generations: int | None = None
+    random_share: float = RANDOM_SHARE
+    local_models: int = 5
+    differential_evolution: bool = True
+    schedule: str = "linear"
+    scales: tuple[float, float] = (0.5, 0.5)
+    crossover_rates: tuple[float, float] = (0.3, 0.9)
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
 
     def _auto_range(self, rows: int) -> tuple[int, int]:
         return auto_range(rows)
@@ -128,3 +125,34 @@ def _pair(name: str, values: object, check: Callable[[str, object], float]) -> t
     if not isinstance(values, tuple | list) or len(values) != 2:
         raise ValueError(f"{name} must be a pair, one for each operator, got {values!r}")
     return check(name, values[0]), check(name, values[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Decoder:
+    """Gives the training rows memberships under any solution and combination of distances."""
+
+    space: Space
+    solutions: list[Ints]
+    m: float
+    p: float
+    distance: str  # the default
+
+    def __call__(self, solution: int, distance: str | None) -> Floats:
+        name = self.distance if distance is None else one_of("distance", distance, COMBINATIONS)
+        return self.prototypes(solution, name).training_memberships()
+
+    def prototypes(self, solution: int, distance: str) -> Prototypes:
+        mixture = self.space.mixture(distance)
+        return Prototypes(self.space, self.solutions[solution], mixture, self.m, self.p)
+
+
+def choose_candidate(space: Space, solutions: list[Ints], problem: Problem) -> tuple[int, str, str]:
+    """Return the solution and the combination of distances to answer with, and why."""
+
+    def partitions(solution: int, points: Ints) -> Ints:
+        both = space.distances(solutions[solution], points)
+        grown = grow(space.tree, solutions[solution])[points]
+        mixtures = map(space.mixture, COMBINATIONS)
+        return np.array([nearest_medoid(mixed(mix, *both), grown) for mix in mixtures], np.int32)
+
+    return best_candidate(space, problem, len(solutions), COMBINATIONS, partitions)

@@ -16,6 +16,7 @@ from paretoid.geometry.powers import power
 from paretoid.workers import Workers
 
 _TILE_CELLS = 16384  # coordinates that stay in the cache while every medoid set passes over them
+_MIN_SHARED_BLOCKS = 32  # fewer do not repay a second thread
 # From 16 features on, a distance is read from memory sooner than it is computed. Storing some pays
 # while a search's tens of thousands of medoids use each point more than once.
 _STORED_FEATURES = 16
@@ -71,7 +72,7 @@ class EuclideanCost:
 def _tiles(start: int, stop: int, features: int) -> list[tuple[int, int]]:
     """Cut a range of blocks into pieces that fit the cache, and two if they are worth sharing."""
     blocks = stop - start
-    pieces = max(min(2, blocks // 32), -(-blocks * WIDTH * features // _TILE_CELLS))
+    pieces = max(min(2, blocks // _MIN_SHARED_BLOCKS), -(-blocks * WIDTH * features // _TILE_CELLS))
     return list(pairwise(np.linspace(start, stop, min(pieces, blocks) + 1, dtype=int).tolist()))
 
 
@@ -92,12 +93,7 @@ def _store(data: _Data, start: int, stop: int) -> None:
 
 @kernel
 def _harmonic_totals(
-    data: _Data,
-    medoids: Ints,
-    sizes: Ints,
-    totals: Floats,
-    start: int,
-    stop: int,
+    data: _Data, medoids: Ints, sizes: Ints, totals: Floats, start: int, stop: int
 ) -> None:
     """The usual case, m = p = 2. A point on a medoid adds 1 / inf."""
     for i in range(len(totals)):

@@ -13,6 +13,8 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.paths import walls_of
 from paretoid.workers import Workers
 
+_MIN_TASK_SETS, _WALLS_PER_TASK = 8, 2**19  # enough to repay handing them to a thread
+
 
 class PathCost:
     """The counterpart of `EuclideanCost`. Wall j is the gap before point j, to the power p."""
@@ -25,13 +27,14 @@ class PathCost:
     def measure(self, medoids: Ints, sizes: Ints) -> tuple[Floats, Floats]:
         """Return the objective of each row of ascending medoids, and their least separation."""
         totals, separations = np.zeros(len(sizes)), np.full(len(sizes), np.inf)
-        data = self._walls, self._higher, self._weight_before, self._m, medoids, sizes
+        data = self._walls, self._higher, self._weight_before, self._m
 
         def some(start: int, stop: int) -> None:
             scratch = np.empty(medoids.shape[1] + 1, np.int64), np.empty(medoids.shape[1])
-            _measure(*data, *scratch, totals, separations, start, stop)
+            _measure(*data, medoids, sizes, *scratch, totals, separations, start, stop)
 
-        self._workers.run(some, total=len(sizes), chunk=max(8, 2**19 // len(self._walls)))
+        chunk = max(_MIN_TASK_SETS, _WALLS_PER_TASK // len(self._walls))
+        self._workers.run(some, total=len(sizes), chunk=chunk)
         return totals, separations
 
 

@@ -27,7 +27,7 @@ class Settings(NamedTuple):
 
 
 def auto_range(rows: int) -> tuple[int, int]:
-    """Stop short of 10 on few rows, where compactness over separation drifts to the bound."""
+    """Return 2 to 10 clusters, or fewer on few rows, where Xie and Beni's ratio favours many."""
     return 2, max(2, min(10, math.isqrt(rows)))
 
 
