@@ -99,12 +99,16 @@ def test_hive_folders_give_their_columns(tmp_path):
         assert written | {"code": [code or None for code in written["code"]]} == given
 
 
-@pytest.mark.parametrize("form", ["plain", "dictionary", "lists", "prefixes"])
+@pytest.mark.parametrize("form", ["plain", "dictionary", "category", "lists", "maps", "prefixes"])
 def test_text_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, form):
     cells = ["x" * 5_000] * 400
-    options = {"use_dictionary": form in ("dictionary", "lists")}
+    options = {"use_dictionary": form not in ("plain", "prefixes")}
     options |= {"column_encoding": "DELTA_BYTE_ARRAY"} if form == "prefixes" else {}
-    column = [[cell] for cell in cells] if form == "lists" else cells
+    column = {
+        "category": pa.array(cells).dictionary_encode(),
+        "lists": [[cell] for cell in cells],
+        "maps": pa.array([[("k", cell)] for cell in cells], pa.map_(pa.string(), pa.string())),
+    }.get(form, cells)
     pq.write_table(
         pa.table({"note": column}), path := tmp_path / "in", compression="zstd", **options
     )

@@ -16,7 +16,7 @@ from paretoid.tables.header import distinct
 from paretoid.tables.limits import LIMITS, within_limit
 from paretoid.tables.loading import Bytes, mapped
 
-_BYTES_PER_BATCH = 2**26
+_PREFIXES = "DELTA_BYTE_ARRAY"  # the encoding in which a cell repeats the start of the last
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -78,47 +78,58 @@ def _table(data: Bytes, groups: list[int] | None) -> pa.Table:
 
 
 def _check_size(data: Bytes, file: Any, groups: list[int]) -> None:
-    """Refuse row groups that would unpack to more than the limits, without holding them.
-
-    A file saves repeated text once, so its own sizes do not bound the text. If the longest text
-    in every cell would pass the limit, the text is unpacked a batch at a time and counted.
-    """
-    from pyarrow.parquet import ParquetFile
-
+    """Refuse row groups that would unpack to more than the limits, without holding them."""
     within_limit("columns", width := file.metadata.num_columns)
     chunks = [(at, file.metadata.row_group(at).column(j), j) for at in groups for j in range(width)]
     within_limit("cells", sum(chunk.num_values for _, chunk, _ in chunks))
     within_limit("bytes", sum(chunk.total_uncompressed_size for _, chunk, _ in chunks))
     within_limit("bytes", sum(c.num_values * file.schema.column(j).length for _, c, j in chunks))
+    # Repeated text is saved once, so only the bound of a whole chunk in each cell holds for it.
     texts = [(at, chunk) for at, chunk, _ in chunks if chunk.physical_type == "BYTE_ARRAY"]
-    if sum(c.num_values * c.total_uncompressed_size for _, c in texts) <= LIMITS["bytes"]:
-        return
-    paths = list({chunk.path_in_schema for _, chunk in texts})
+    if sum(c.num_values * c.total_uncompressed_size for _, c in texts) > LIMITS["bytes"]:
+        _check_text(data, file, texts)
+
+
+def _check_text(data: Bytes, file: Any, chunks: list[tuple[int, Any]]) -> None:
+    """Count the bytes of text in chunks, unless even their longest in every cell is in bounds."""
+    from pyarrow.parquet import ParquetFile
+
+    paths = list({chunk.path_in_schema for _, chunk in chunks})
     encoded = ParquetFile(pa.BufferReader(data), metadata=file.metadata, read_dictionary=paths)
+
+    def leaves(group: int, chunk: Any, rows: int) -> Iterator[pa.Array]:
+        reader = file if _PREFIXES in chunk.encodings else encoded
+        for batch in reader.iter_batches(rows, [group], [chunk.path_in_schema]):
+            yield from _leaves(batch.column(0))
 
     def longest(group: int, chunk: Any) -> int:
         """Bound the text that a cell can repeat. The first row brings the whole dictionary."""
-        if "DELTA_BYTE_ARRAY" in chunk.encodings:  # a cell can repeat the start of the last
+        if _PREFIXES in chunk.encodings:
             return int(chunk.total_uncompressed_size)
-        if not chunk.has_dictionary_page or not chunk.num_values:
+        first = next(leaves(group, chunk, 1), None) if chunk.has_dictionary_page else None
+        if first is None or not pa.types.is_dictionary(first.type):
             return 0
-        first = next(encoded.iter_batches(1, [group], [chunk.path_in_schema]))
-        return max(_longest_entries(first.column(0)), default=0) or 0
+        return pc.max(pc.binary_length(first.dictionary)).as_py() or 0
 
-    bounds = [(longest(at, chunk), chunk.num_values) for at, chunk in texts]
-    if sum(length * count for length, count in bounds) > LIMITS["bytes"]:
-        size, rows = 0, max(_BYTES_PER_BATCH // max(bounds)[0], 16)
-        for batch in file.iter_batches(rows, groups, paths):
-            within_limit("bytes", size := size + batch.nbytes)
+    if sum(longest(at, chunk) * chunk.num_values for at, chunk in chunks) <= LIMITS["bytes"]:
+        return
+    size = 0
+    for at, chunk in chunks:
+        for text in leaves(at, chunk, 64 if _PREFIXES in chunk.encodings else 2**16):
+            if pa.types.is_dictionary(text.type):
+                size += pc.sum(pc.binary_length(text.dictionary).take(text.indices)).as_py() or 0
+            else:
+                size += text.nbytes
+            within_limit("bytes", size)
 
 
-def _longest_entries(array: pa.Array) -> Iterator[int]:
-    """Yield the length of the longest text in each dictionary within an array."""
-    if pa.types.is_dictionary(array.type):
-        yield pc.max(pc.binary_length(array.dictionary)).as_py() or 0
-    elif pa.types.is_nested(array.type):
-        for part in array.flatten() if pa.types.is_struct(array.type) else [array.values]:
-            yield from _longest_entries(part)
+def _leaves(array: pa.Array) -> Iterator[pa.Array]:
+    """Yield the arrays within lists, maps and structs, or else the array itself."""
+    if not pa.types.is_nested(array.type):
+        yield array
+        return
+    for part in array.flatten() if pa.types.is_struct(array.type) else [array.values]:
+        yield from _leaves(part)
 
 
 def _with_index(table: pa.Table, skipped: int, total: int) -> pa.Table:
