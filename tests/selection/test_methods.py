@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from paretoid.selection.search import greedy
 from tests.selection import twins
 from tests.selection.twins import column, distances, front, select
 
@@ -14,7 +15,9 @@ CLUSTERINGS = ["kmeans", "ward", "weighted", "single", "complete"]
 
 @pytest.mark.parametrize(("rows", "width", "k"), SHAPES)
 @pytest.mark.parametrize("indicator", ["igd", "igd+"])
-def test_lazy_greedy_makes_the_plain_loops_picks(rows, width, k, indicator):
+@pytest.mark.parametrize("screened", [0, 10**6])
+def test_lazy_greedy_makes_the_plain_loops_picks(rows, width, k, indicator, screened, monkeypatch):
+    monkeypatch.setattr(greedy, "_SETTINGS", greedy.GreedySettings(screened_points=screened))
     points = front(rows, width, seed=1)
     picks = select(points, k, method="greedy", indicator=indicator)
     assert picks.indices.tolist() == twins.greedy(points, k, plus=indicator == "igd+")

@@ -3,9 +3,4 @@
 from paretoid.metrics.fronts import coverage, distribution
 from paretoid.metrics.partitions import minkowski_score, pairwise_f_measure
 
-__all__ = [
-    "coverage",
-    "distribution",
-    "minkowski_score",
-    "pairwise_f_measure",
-]
+__all__ = ["coverage", "distribution", "minkowski_score", "pairwise_f_measure"]

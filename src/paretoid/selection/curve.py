@@ -53,7 +53,7 @@ def indicator_curve(
     with Workers(n_jobs, progress=plan.progress) as workers:
         archive = read_archive(data, plan, workers)
         orders = [
-            _greedy_order(SubsetProblem.of(archive, pool, pool.included, plan, rng, workers))
+            _greedy_order(SubsetProblem.of(archive, pool, plan, rng, workers))
             for pool in archive.pools
         ]
     if plan.goal.module:

@@ -98,5 +98,5 @@ class Options(NamedTuple):
 
 
 def _differs(value: object, default: object) -> bool:
-    """An option that is None by default may hold an array, which has no plain `!=`."""
+    """Tell whether an option was changed. One that defaults to None may hold an array."""
     return value is not default and (default is None or value != default)

@@ -17,7 +17,7 @@ _MIN_TASK_SETS, _WALLS_PER_TASK = 8, 2**19  # enough to repay handing them to a 
 
 
 class PathCost:
-    """The counterpart of `EuclideanCost`. Wall j is the gap before point j, to the power p."""
+    """Sums `EuclideanCost`'s terms on path distance. Wall j is (the gap before point j)^p."""
 
     def __init__(self, space: Space, m: float, p: float, workers: Workers) -> None:
         self._walls, self._higher = walls_of((space.gaps / space.longest_path) ** p)

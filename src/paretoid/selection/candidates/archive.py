@@ -55,8 +55,7 @@ class Archive(NamedTuple):
         worst = np.where(signs > 0, self.high, self.low)
         # A constant objective gets room of its own size, or every volume would be 0.
         room = np.where(span > 0, _REF_MARGIN * span, np.maximum(_REF_MARGIN * np.abs(worst), 1))
-        result: Floats = worst + signs * room
-        return result
+        return worst + signs * room
 
     def scaled_ref(self) -> Floats:
         """Return the reference point among the points of a linear scale."""

@@ -16,6 +16,7 @@ _BULK = 0.95  # the quantile at which an objective's tail begins
 _FAR = 20  # a tail is far if it makes the range this many times the bulk's
 _TAIL_ROOM = 0.25  # what a compressed tail may add to the bulk's range of 1
 _MIN_ROWS_FOR_TAIL = 10
+_STRIDE = 8  # a far tail is ruled out on one row in this many, which is mostly enough
 _PLAIN_SIZE = 2.0**8  # ranges this near to 1 need no rescaling, which saves a copy
 _WIDEST = 2.0**480  # a distance smaller than the largest by more has a square of 0
 
@@ -96,7 +97,7 @@ def _bulks(values: Floats, best: Floats, span: Floats) -> dict[int, float]:
         return {}
     # Once more than a tail's share of the rows is seen far out, the quantile need not be found.
     tail = (1 - _BULK) * len(values) + 1
-    far_out = np.count_nonzero(np.abs(values[::8] - best) > span / _FAR, axis=0)
+    far_out = np.count_nonzero(np.abs(values[::_STRIDE] - best) > span / _FAR, axis=0)
     bulks = {}
     for column in np.flatnonzero(far_out <= tail).tolist():
         width = float(np.quantile(np.abs(values[:, column] - best[column]), _BULK, method="lower"))

@@ -16,7 +16,7 @@ Found = TypeVar("Found")
 
 
 class Passes:
-    """Runs on Dask's current scheduler, which keeps the marks of the last survey between passes.
+    """Runs the passes on Dask's current scheduler, which keeps the last survey's marks.
 
     No task depends on where or when it runs, so one that is lost with a worker is simply run again.
     """

@@ -94,5 +94,6 @@ class DistributedSelection(Selection):
         """Return the plain data that pictures and reports draw."""
         return super().view()._replace(positions=self._positions)
 
-    def _total_distance(self, plus: bool) -> tuple[float, int]:
-        return self._statistics.distances[int(plus)], self.counts.sum()
+    def _mean_distance(self, *, plus: bool) -> float:
+        total = self._statistics.distances[int(plus)]
+        return float(total * self._archive.scale.factor / self.counts.sum())

@@ -21,7 +21,7 @@ Review: TypeAlias = tuple[Statistics, RowSample]  # of the picks, and a dominato
 
 
 def closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
-    """Return for each centre, in their order, the nearest of the rows that it attracts, if any."""
+    """Assign the rows to their nearest centres, and return each non-empty cluster's closest."""
     rows, workers = samples[0] if len(samples) == 1 else joined(*samples), Workers(1)
     if not len(rows.ids):
         return rows

@@ -30,7 +30,7 @@ class Marks(NamedTuple):
 
 
 class Job(NamedTuple):
-    """What every task knows."""
+    """The options and columns of a selection, which every task gets, and how to read its rows."""
 
     header: InputTable
     objectives: Objectives
@@ -81,7 +81,7 @@ class Job(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """Of one partition, or of several in a row."""
+    """A sample and counts of the candidates in one partition, or in several consecutive ones."""
 
     sample: RowSample
     is_whole: bool  # nothing was thinned, so the sample is exactly the candidates

@@ -224,17 +224,13 @@ class Selection:
         return Statistics.joined(*groups)
 
     def _mean_distance(self, *, plus: bool) -> float:
-        total, count = self._total_distance(plus)
-        return float(total * self._archive.scale.factor / count)
-
-    def _total_distance(self, plus: bool) -> tuple[float, int]:
         total, count = 0.0, 0
         for pool, picks, _, squared in self._parts:
             if plus or squared is None:
                 with Workers(self._options.n_jobs) as workers:
                     _, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
             total, count = total + total_distance(pool, squared), count + len(pool.members)
-        return total, count
+        return total * self._archive.scale.factor / count
 
     def _measure(self, indicator: str) -> float:
         measure = load(f"{INDICATORS[indicator].module}.measure")

@@ -10,7 +10,7 @@ from paretoid.selection.candidates.archive import Pool
 
 
 class Statistics(NamedTuple):
-    """Of some candidates, such as those of one partition. Distances are between scaled points."""
+    """Each pick's count, scaled radius and ranges, over all candidates or those of a partition."""
 
     counts: Floats
     radii: Floats

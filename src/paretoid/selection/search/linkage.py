@@ -23,7 +23,7 @@ _WORK_PER_CALL = 20_000_000
 
 
 class _Chain(NamedTuple):
-    """A cluster goes by the position of one of its points."""
+    """The nearest-neighbour chain and the merges so far. A cluster's number is its first point."""
 
     links: Ints  # the chain itself
     counts: Ints  # the chain's length, the merges so far, and the matrix rows in use

@@ -30,9 +30,9 @@ def pick(
     archive: Archive, pool: Pool, options: Options, rng: np.random.Generator, workers: Workers
 ) -> Assignment:
     """Pick k points of a pool, or all of them if there are no more."""
-    k, fixed, clusters = options.k, pool.included, None
     if options.keep_extremes:
-        fixed = np.union1d(fixed, extremes(archive, pool))
+        pool = pool._replace(included=np.union1d(pool.included, extremes(archive, pool)))
+    k, fixed, clusters = options.k, pool.included, None
     if k is not None and len(fixed) > k:
         raise ValueError(f"include and keep_extremes fix {len(fixed)} picks, more than k={k}")
     if k is not None and len(pool.points) <= k:
@@ -40,7 +40,7 @@ def pick(
     elif len(fixed) == k:
         picks = fixed
     else:
-        picks, clusters = solve(SubsetProblem.of(archive, pool, fixed, options, rng, workers))
+        picks, clusters = solve(SubsetProblem.of(archive, pool, options, rng, workers))
     if not METHODS[options.method].nested:
         order = pool.rows[picks].argsort()
         picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.random import Generator
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.blocks import Cloud, to_cloud
@@ -14,6 +15,8 @@ from paretoid.workers import Workers
 
 # float32 has seven digits; below this share of the coordinates' size, distances keep too few.
 _FLOAT32_RESOLUTION = 1e-4
+_ORIGIN_ROWS = 32  # the median of this many is near enough to the middle, despite outliers
+_NO_REF = np.empty(0)
 
 
 class SubsetProblem(NamedTuple):
@@ -23,26 +26,20 @@ class SubsetProblem(NamedTuple):
     weights: Floats  # how many rows each point stands for
     k: int
     fixed: Ints  # fewer than k points that must be picked
-    rng: np.random.Generator
+    rng: Generator
     workers: Workers
     options: Options = Options()
-    ref: Floats = np.empty(0)  # the reference point among the points, if the indicator takes one
+    ref: Floats = _NO_REF  # the reference point among the points, if the indicator takes one
     radius: float = 0  # `max_error` among the points
 
     @classmethod
     def of(
-        cls,
-        archive: Archive,
-        pool: Pool,
-        fixed: Ints,
-        options: Options,
-        rng: np.random.Generator,
-        workers: Workers,
+        cls, archive: Archive, pool: Pool, options: Options, rng: Generator, workers: Workers
     ) -> Self:
-        """Return the problem that the options pose in a pool."""
+        """Return the problem that the options pose in a pool, with its included points fixed."""
         k, radius = options.k or len(pool.points), (options.max_error or 0) / archive.scale.factor
-        problem = cls(pool.points, pool.weights, k, fixed, rng, workers, options, radius=radius)
-        return problem._replace(ref=archive.scaled_ref()) if options.goal.takes_ref else problem
+        ref = archive.scaled_ref() if options.goal.takes_ref else _NO_REF
+        return cls(pool.points, pool.weights, k, pool.included, rng, workers, options, ref, radius)
 
     @property
     def plus(self) -> bool:
@@ -65,7 +62,7 @@ class SubsetProblem(NamedTuple):
     def centred(self, dtype: type) -> tuple[Cloud, Floats]:
         """Return the points less a typical one, which keeps the most digits, and that origin."""
         points = self.points
-        some = np.sort(points[:: len(points) // 32 + 1], axis=0)
+        some = np.sort(points[:: len(points) // _ORIGIN_ROWS + 1], axis=0)
         origin, unit = some[len(some) // 2], np.ones(points.shape[1])
         moved = shifted(points, np.arange(len(points)), origin, unit, dtype, self.workers)
         return to_cloud(moved, self.weights), origin

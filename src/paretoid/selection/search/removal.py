@@ -16,9 +16,9 @@ _STEPS_PER_CALL = 500
 
 
 class _Removal(NamedTuple):
-    """Points are entries of a k-d tree, and `floors` and `losses` hold each box's least value too.
+    """Each point's two nearest picks, which edges 2p and 2p + 1 lead to, and each pick's loss.
 
-    Edges 2p and 2p + 1 join point p to its two nearest picks.
+    Points are entries of a k-d tree, and `floors` and `losses` hold each box's least value too.
     """
 
     tree: KDTree
@@ -61,7 +61,7 @@ def _advance(
     start: int,
     stop: int,
 ) -> None:
-    """The first n steps each make one point's edges. Every later step drops a pick."""
+    """Take steps: the first n each find a point's nearest picks, and the rest each drop a pick."""
     tree, floors, points = state.tree, state.floors, state.points
     for step in range(start, stop):
         if step < len(points):

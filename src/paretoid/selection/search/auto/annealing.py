@@ -111,8 +111,7 @@ def _anneal(
         total += change
         if left < 0 and -change <= settings.settled * total:
             break
-    result: Ints = near.rows[state.picks]
-    return result
+    return near.rows[state.picks]
 
 
 def _typical(losses: Floats) -> float:

@@ -50,8 +50,7 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     rows = np.flatnonzero(joined > 0)
     part = problem.restricted(rows, joined[rows])
     start, candidates = rows.searchsorted(picks), rows.searchsorted(closest.ravel())
-    result: Ints = rows[improved(part, part.centred(dtype)[0], start, [plan.polish], candidates)[0]]
-    return result
+    return rows[improved(part, part.centred(dtype)[0], start, [plan.polish], candidates)[0]]
 
 
 def affordable_trials(problem: SubsetProblem) -> int:

@@ -17,10 +17,11 @@ NEAREST, NEXT = range(2)
 
 
 class SwapState(NamedTuple):
-    """Picks sit in k slots. Slot k serves each row at its cap, which stands for all farther picks.
+    """The picks, in k slots, with each row's two nearest picks and the distances to them.
 
-    A block's visitors are the slots whose pick lists that block, so only they can serve its rows.
-    Every distance is multiplied by its row's weight already.
+    An extra slot, k, serves each row at its cap, which stands for all farther picks. A block's
+    visitors are the slots whose pick lists that block, so only they can serve its rows. Every
+    distance is multiplied by its row's weight already.
     """
 
     near: Neighbourhoods

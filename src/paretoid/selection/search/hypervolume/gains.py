@@ -15,10 +15,10 @@ _WORK_PER_TASK = 4_000_000  # points times pieces
 
 
 class Gains(ABC):
-    """A pick changes the dominated space only in the region that it alone dominates.
+    """Each point's hypervolume contribution, if it were added to the picks.
 
-    So each gain falls by its point's share of that region when the pick comes, and rises by as
-    much when it goes. A subclass cuts regions into pieces, a column each. Its kernel
+    When a pick comes or goes, each gain changes by its point's share of the region that the pick
+    alone dominates. A subclass cuts regions into pieces, a column each. Its kernel
     `share(pieces, sign, gains, start, stop)` adds sign × share to the gains of a range of blocks.
     """
 
