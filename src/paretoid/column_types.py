@@ -22,7 +22,9 @@ _REAL = "|".join(
 _STARTS_LIKE_A_NUMBER = r"^[-+]?\.?\d"
 _FEW = 100  # cells, which Python matches in less time than Arrow takes to compile a pattern
 
-_DAY_AND_TIME = re.compile(r"(.+?)(?:[T ,]+(\d\d?):(\d\d.*?) ?([AP]M)?)?", re.IGNORECASE)
+_DAY_AND_TIME = re.compile(
+    r"((?:\w{1,9}[-./, ]+){2}\d{1,4})(?:[T ,]+(\d\d?):(\d\d.*?) ?([AP]M)?)?", re.IGNORECASE
+)
 _YEAR_FIRST_OR_MONTH_NAMED = "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"
 _DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
 

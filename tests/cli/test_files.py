@@ -111,7 +111,8 @@ def study_in(storage, name="first", metrics=None):
         study.set_metric_names(metrics)
     trials = [(1, 1, 0), (2, 3, -1), (0, 9, 1e-12), (-np.inf, 0, 0), (3, 2, 0), (4, 5, 0)]
     for first, second, limit in trials:
-        attributes = {"system_attrs": {"constraints": [limit, -1]}, "user_attrs": {"tag": "12"}}
+        own = {"tag": "12", "seed": 2**60 + 1}
+        attributes = {"system_attrs": {"constraints": [limit, -1]}, "user_attrs": own}
         study.add_trial(optuna.trial.create_trial(values=[first, second], **attributes))
     study.add_trial(optuna.trial.create_trial(state=optuna.trial.TrialState.FAIL))
     return study
@@ -125,6 +126,7 @@ def test_a_study_has_its_own_directions_and_is_not_changed(run):
     assert [(row["number"], row["user_attrs_tag"]) for row in rows] == [
         (n, "12") for n in (0, 1, 5)
     ]
+    assert rows[0]["user_attrs_seed"] == 2**60 + 1
     assert [trial.number for trial in select_trials(study, 9)] == [0, 1, 5]
     assert {
         path: (path.read_bytes(), path.stat().st_mtime_ns) for path in Path().iterdir()

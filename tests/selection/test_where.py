@@ -78,6 +78,7 @@ def test_pandas_integers_with_empty_cells_stay_exact():
         (["25/06/2023", "26/06/2023", "06/27/2023"], "x!=2023-06-03", "row 2.*a date is needed"),
         (["2023-06-01", "soon", "2023-06-03"], "x<2023-06-03", "row 1.*a date is needed"),
         (["2023-06-01", "2023-06-02", ""], "x<2023-06-03T00:00Z", "has a time zone"),
+        (["2 juin 2023", "3 juin 2023", ""], "x!=2023-06-03", "row 0.*a date is needed"),
         ([1, None, 3], "x<3", "row 1, column 'x' is NaN or empty"),
         (["1", "two", "3"], "x<3", "row 1, column 'x' holds 'two'"),
         ([1, 2, 3], "x==two", "not a number"),

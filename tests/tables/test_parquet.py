@@ -93,6 +93,7 @@ def test_hive_folders_give_their_columns(tmp_path):
     given = {"u": [1, 2, 3], "v": [3, 2, 1], "code": ["01", "a/b", None], "seed": [4, 5, 5]}
     pq.write_to_dataset(pa.table(given), tmp_path / "runs", ["code", "seed"])
     picks = paretoid.select(read_many(tmp_path / "runs/**/*.parquet"), 3, objectives=["u", "v"])
+    assert len(read_many(tmp_path / "runs")) == 3
     for rows in read(tmp_path / "runs").rows(), picks.rows:
         write(rows.sort_values("u"), tmp_path / "out.parquet")
         written = pq.read_table(tmp_path / "out.parquet").to_pydict()

@@ -341,3 +341,8 @@ def test_work_grows_no_faster_than_the_columns(reading, tmp_path):
         return sum(entry.callcount for entry in profile.getstats())
 
     assert calls(400) < 4.2 * calls(100)
+
+
+@pytest.mark.parametrize("text", ["4,7\n####,6\n6,5\n7,4\n", "4 7\n#DIV/0! 6\n6 5\n7 4\n"])
+def test_a_spreadsheets_error_is_no_comment(reading, text):
+    assert reading(text).values[1].tolist() == [7, 6, 5, 4]

@@ -11,7 +11,7 @@ from paretoid.arrays import Ints
 from paretoid.cli.options import Data, given, numbers
 from paretoid.cli.source import find, listed
 from paretoid.selection import CellError
-from paretoid.selection.candidates.bounds import parse_bound
+from paretoid.selection.candidates.bounds import Bound, parse_bound
 from paretoid.selection.candidates.eligibility import eligible_rows
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.options import Options
@@ -47,12 +47,11 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
             "say which columns are the objectives with --objectives, or --objectives all: "
             + InputTable(frame).listing()
         )
-    compared = _compared(frame, data.where or [])
-    if options.get("objectives") == "all" and frame.columns[0] == ROW_NAMES not in compared:
-        del frame[ROW_NAMES]
-    if compared:
-        numeric = _named(frame, "objectives", options.get("objectives", "all"))
-        for name in set(compared) - set(numeric):
+    if options.get("objectives") == "all" and frame.columns[0] == ROW_NAMES:
+        is_compared = ROW_NAMES in dict(_bounds(frame, data))
+        frame = frame if is_compared else frame.drop(columns=ROW_NAMES)
+    if exact := _compared_exactly(table, data):
+        for name in exact - set(_named(frame, "objectives", options.get("objectives", "all"))):
             frame[name] = table.typed(name)
     if constraints:
         own = eligible_rows(InputTable(frame), Options(where=table.keywords.get("where"))).rows
@@ -97,8 +96,19 @@ def _named(frame: pd.DataFrame, option: str, wanted: Any) -> list[Any]:
     return list(frame if wanted == "all" else frame.columns[InputTable(frame).find(option, wanted)])
 
 
-def _compared(frame: pd.DataFrame, where: list[str]) -> list[Any]:
-    return [frame.columns[parse_bound(InputTable(frame), bound).column] for bound in where]
+def _bounds(frame: pd.DataFrame, data: Data) -> list[tuple[Any, Bound]]:
+    """Return each comparison of --where, after the name of its column."""
+    bounds = (parse_bound(InputTable(frame), text) for text in data.where or [])
+    return [(frame.columns[bound.column], bound) for bound in bounds]
+
+
+def _compared_exactly(table: Table, data: Data) -> set[Any]:
+    """Return the columns that --where needs in their own type: all but text compared by size."""
+    return {
+        name
+        for name, bound in _bounds(table.cells, data)
+        if not (bound.orders and pd.api.types.is_string_dtype(table.cells[name].dtype))
+    }
 
 
 def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> str | Ints:
@@ -106,7 +116,7 @@ def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> str | Ints
     if by.casefold() == "run" and "run" not in [str(name).casefold() for name in frame.columns]:
         return table.runs
     (name,) = find(table, "--by", by, one=True)
-    if name not in _compared(frame, data.where or []):  # which has its own type already
+    if name not in _compared_exactly(table, data):  # which has its own type already
         frame[name] = table.text(name)  # 007 and 7 are different groups
     return str(name)
 

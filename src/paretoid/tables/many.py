@@ -17,7 +17,7 @@ from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
 from paretoid.tables.cells import UNTYPED
 from paretoid.tables.errors import NoRowsError, Option, ReadError, ask, naming, read_as
-from paretoid.tables.formats.parquet import folder_cells, parquet
+from paretoid.tables.formats.parquet import files_in, folder_cells, parquet
 from paretoid.tables.formats.trials import as_trials
 from paretoid.tables.loading import mapped
 from paretoid.tables.reading import read
@@ -35,8 +35,9 @@ class Files(Partitions):
 
 
 def matching(pattern: str | Path) -> list[str]:
-    """Return the file of that name, or else the files that it matches, sorted."""
-    pattern = str(pattern)
+    """Return the file of that name, a folder's Parquet files, or else those that match, sorted."""
+    if Path(pattern := str(pattern)).is_dir() and (inside := files_in(Path(pattern))):
+        return list(map(str, inside))
     found = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
     if not (paths := sorted(path for path in found if Path(path).is_file())):
         raise ValueError(f"no file matches {pattern}")

@@ -60,11 +60,15 @@ def _empty_rows(table: Table, layout: Layout) -> Ints:
     rows = np.flatnonzero(pc.less(first, "$"))  # a quick sieve for cells that start with space or #
     if not len(rows):  # taking even no rows from Arrow's chunks joins them all
         return rows
-    marked = rows[np.asarray(pc.match_substring_regex(first.take(rows), r"^\s*#+( |$)"), bool)]
-    rows = np.union1d(rows[_blank(cells.iloc[rows, 0])], marked)
+    starts = first.take(rows)
+
+    def matching(pattern: str) -> Ints:
+        return np.compress(pc.match_substring_regex(starts, pattern), rows)
+
+    # Where a number belongs, "# run 2, seed 5" is a comment, whatever cells its commas make.
+    comments = matching(r"^#+ +\S") if 0 in layout.numeric else rows[:0]
+    rows = np.union1d(rows[_blank(cells.iloc[rows, 0])], matching(r"^#+( |$)"))
     for position in range(1, cells.shape[1]):
         if len(rows):
             rows = rows[_blank(cells.iloc[rows, position])]
-    if 0 in layout.numeric:  # where a number belongs, "# run 2, seed 5" is a comment too
-        return np.union1d(rows, marked)
-    return rows
+    return np.union1d(rows, comments)

@@ -118,7 +118,7 @@ def _equal(cells: NDArray[Any], text: str, limit: Decimal | None) -> Bools:
 
 
 def _as_dates(table: InputTable, cells: NDArray[Any], bound: Bound, rows: Ints) -> Bools | None:
-    """Compare as dates, or return None unless both the limit and the column are dates.
+    """Compare as dates, or return None if neither the limit nor the column's type is one.
 
     A limit without a time zone is read on each cell's own clock.
     """
@@ -136,8 +136,6 @@ def _as_dates(table: InputTable, cells: NDArray[Any], bound: Bound, rows: Ints) 
     except ValueError as error:
         advice = "write the dates as 2024-03-01"
         raise ValueError(f"where: in column {name!r}, {error}; {advice}") from None
-    if not spelt and not any(isinstance(cell, date) for cell in cells):
-        return None
 
     def meets(row: int) -> bool:
         cell = cells[row]

@@ -29,7 +29,7 @@ from paretoid.workers import Workers
 SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
 
 # Of spaced text: a comment, or else a cell, whose quoted parts may hold spaces.
-_COMMENT_OR_CELL = re.compile(rb'^\s*//.*|#(?!N/A).*|((?:"(?:\\"|[^"])*")+\S*|\S+)')
+_COMMENT_OR_CELL = re.compile(rb'^\s*//.*|#(?!N/A|[A-Z/0]+[!?]).*|((?:"(?:\\"|[^"])*")+\S*|\S+)')
 _DECLARED = re.compile(r"#\s*(?:NumberOf)?(Variables|Objectives)\s*=\s*(\d+)")
 
 

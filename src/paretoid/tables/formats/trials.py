@@ -53,16 +53,18 @@ def study_table(source: str, data: Bytes, name: str | None) -> Table:
             names = optuna.get_all_study_names(storage)
             name = choose("study", "Optuna study", name, names)
             study = optuna.load_study(study_name=name, storage=storage)
-            cells, directions, metrics = (
-                study.trials_dataframe(),
-                study.directions,
-                study.metric_names,
-            )
+            cells, trials = study.trials_dataframe(), study.get_trials(deepcopy=False)
+            directions, metrics = study.directions, study.metric_names
         finally:
             storage.remove_session()
             storage.engine.dispose()
     if cells.empty:
         raise NoRowsError(f"the study {name!r} has no trials")
+    for kind in "params", "user_attrs":  # pandas makes floats of integers that some trial lacks
+        for key in {key for trial in trials for key in getattr(trial, kind)}:
+            given = pd.Series([getattr(trial, kind).get(key) for trial in trials], dtype=object)
+            if pd.api.types.infer_dtype(given) == "integer":
+                cells[f"{kind}_{key}"] = given
     stem = "values" if len(directions) > 1 else "value"
     labels = metrics or range(len(directions))
     columns = [f"{stem}_{label}" for label in labels] if metrics or len(labels) > 1 else [stem]

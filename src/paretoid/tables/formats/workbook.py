@@ -79,16 +79,21 @@ def _check_sizes(package: zipfile.ZipFile, sheets: list[str]) -> None:
 
     It fills the grid up to the farthest cell, and copies shared text into every cell that has it.
     """
-    parts = {name.rpartition("/")[2].casefold(): name for name in package.namelist()}
-    links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
+    parts = {name.casefold().removeprefix("xl/"): name for name in package.namelist()}
+
+    def content(path: str) -> bytes:
+        part = parts.get(path.casefold().removeprefix("/").removeprefix("xl/"))
+        return package.read(part) if part else b""
+
+    links = ElementTree.fromstring(content("_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.attrib["Target"] for link in links}
-    shared = package.read(parts["sharedstrings.xml"]) if "sharedstrings.xml" in parts else b""
+    shared = content("sharedStrings.xml")
     lengths = list(map(len, re.split(rb"<(?:\w+:)?si\b", shared)[1:]))
-    for entry in ElementTree.fromstring(package.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+    for entry in ElementTree.fromstring(content("workbook.xml")).iterfind(".//{*}sheet"):
         if (name := entry.get("name")) not in sheets:
             continue
         link = next(value for key, value in entry.items() if key.endswith("}id"))
-        xml = package.read("xl/" + targets[link].removeprefix("/").removeprefix("xl/"))
+        xml = content(targets[link])
         if max(lengths, default=0) * xml.count(b't="s"') > LIMITS["bytes"]:
             within_limit("bytes", sum(lengths[int(text)] for text in _SHARED_TEXT.findall(xml)))
         _check_span(name, xml)
