@@ -174,3 +174,10 @@ def test_row_names_are_no_objective(run, text):
     assert run("select rows.csv -k 2 --objectives all").table.to_numpy()[:, 1:].tolist() == [
         ["4", "5"]
     ]
+
+
+def test_a_terminal_shows_a_lists_digits(run, monkeypatch):
+    pd.DataFrame({"u": [1 / 3], "ids": [[2**60 + 1, None]]}).to_parquet("rows.parquet")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = run("select rows.parquet -k 1 --objectives u").out
+    assert shown.split()[-3:] == ["0.333333", f"[{2**60 + 1},", "null]"]

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Destinations:
     """The files and the form that the user asked for, checked before any work is done."""
 
-    sources: Sequence[str]
+    sources: list[str]
     output: Path | None = None
     as_json: bool = False
     plot: Path | None = None

@@ -1,5 +1,6 @@
 """What the commands show on a terminal."""
 
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -22,17 +23,23 @@ def show(frame: "pd.DataFrame", file: TextIO) -> None:
     """Print a table for reading. Columns that do not fit the width continue below."""
     import shutil
 
+    from paretoid.tables import as_text
+
     def spell(cell: Any) -> str:
         if isinstance(cell, str) and re.fullmatch(r"-?\d+\.\d{7,}([eE][-+]\d+)?", cell):
             cell = float(cell)
         return f"{cell:.6g}" if isinstance(cell, float) else _printable(str(cell))
 
     top = frame.iloc[: 20 if len(frame) > _ROWS_SHOWN else None]
-    top = top.astype(object).map(spell).rename(columns=spell)
+    text = as_text(top).set_axis(top.index).set_axis(top.columns, axis=1).astype(object)
+    for position, dtype in enumerate(top.dtypes):
+        if dtype.kind == "f":  # which are rounded, whatever their notation
+            text.isetitem(position, top.iloc[:, position].to_numpy(float, na_value=math.nan))
+    top = text.map(spell).rename(columns=spell)
     top = top.rename_axis(index=None).rename_axis(columns=str(frame.index.name or ""))
-    text = top.to_string(line_width=shutil.get_terminal_size().columns, max_colwidth=40)
+    lines = top.to_string(line_width=shutil.get_terminal_size().columns, max_colwidth=40)
     encoding = file.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), file=file)
+    print(lines.encode(encoding, "replace").decode(encoding), file=file)
     if len(top) < len(frame):
         print(f"and {len(frame) - len(top):,} more rows: write them all with -o", file=file)
 
