@@ -25,7 +25,7 @@ TYPES = pa.table(
         "pair": [{"on": datetime.date(2020, 1, 2), "x": float("inf")}, None],
         "when": pa.array([1, None], pa.timestamp("ns", "Asia/Tokyo")),
         "day": [datetime.date(1800, 1, 2), datetime.date(2020, 1, 2)],
-        "time": pa.array([3_600_000_000_000, 0], pa.time64("ns")),
+        "time": pa.array([3_600_000_000_001, 0], pa.time64("ns")),
         "raw": [b"\xff\x01", None],
         "flag": [True, None],
         "kind": pa.array(["5", None]).dictionary_encode(),
@@ -66,6 +66,7 @@ def test_other_formats_get_the_nearest_type_that_loses_nothing(rows, tmp_path):
         assert (cells["long"][0], cells["day"][0]) == (str(2**64 - 1), "1800-01-02")
     for cells in objects, sheet, text:
         assert (cells["raw"][0], cells["kind"][0]) == ("0xff01", "5")
+        assert cells["time"][0] == "01:00:00.000000001"
         assert cells["when"][0] == "1970-01-01 09:00:00.000000001+09:00"
     assert objects.iloc[0][["long", "ids", "map", "pair"]].tolist() == [
         2**64 - 1,

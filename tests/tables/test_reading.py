@@ -346,3 +346,9 @@ def test_work_grows_no_faster_than_the_columns(reading, tmp_path):
 @pytest.mark.parametrize("text", ["4,7\n####,6\n6,5\n7,4\n", "4 7\n#DIV/0! 6\n6 5\n7 4\n"])
 def test_a_spreadsheets_error_is_no_comment(reading, text):
     assert reading(text).values[1].tolist() == [7, 6, 5, 4]
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_line_may_be_longer_than_the_csv_modules_cells(reading, separator):
+    line = separator.join(["0." + "5" * 2_000] * 100) + "\n"
+    assert reading(line * 2).values.shape == (2, 100)

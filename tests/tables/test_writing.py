@@ -6,6 +6,7 @@ import json
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from paretoid.tables import FORMATS, read, replacing, write
@@ -185,3 +186,9 @@ def test_a_failed_write_names_the_file(tmp_path, monkeypatch, extension):
     with pytest.raises(OSError, match="No space") as caught:
         write(TEXT, path := tmp_path / f"out{extension}")
     assert (caught.value.filename, list(tmp_path.iterdir())) == (str(path), [])
+
+
+def test_json_has_null_for_nan_of_any_kind(tmp_path):
+    from_arrow = pd.arrays.ArrowExtensionArray(pa.array([np.nan, 1.5]))
+    write(pd.DataFrame({"a": [np.nan, 1.5], "b": from_arrow}), path := tmp_path / "out.json")
+    assert json.loads(path.read_text()) == [{"a": None, "b": None}, {"a": 1.5, "b": 1.5}]

@@ -57,7 +57,15 @@ def text_of(column: pd.Series) -> pa.Array:
 def objects_of(column: pd.Series) -> list[Any]:
     """Return each cell as a Python object, and None for an empty one. A map is a dictionary."""
     if isinstance(column.dtype, pd.ArrowDtype):
-        kind, cells = column.dtype.pyarrow_dtype, pa.array(column).to_pylist()
+        kind, array = column.dtype.pyarrow_dtype, pa.array(column)
+        if (
+            kind == pa.time64("ns")
+            and (np.asarray(array.cast(pa.int64()).drop_null()) % 1000).any()
+        ):
+            array = array.cast(pa.string())  # Python's times end at microseconds
+        elif getattr(kind, "extension_name", "").startswith("pandas."):  # periods and intervals
+            return objects_of(array.to_pandas())
+        cells: list[Any] = array.to_pylist()
         return [_with_dicts(cell, kind) for cell in cells] if pa.types.is_nested(kind) else cells
     pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
     return [None if is_empty else cell for cell, is_empty in pairs]
@@ -110,7 +118,8 @@ def _is_arrow_float(dtype: Any) -> bool:
 def _needs_python(kind: pa.DataType) -> bool:
     """Tell the types whose cells pandas would round or print as Python's own."""
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return bool(pa.types.is_nested(kind) or pa.types.is_decimal(kind) or "binary" in str(kind))
+    names = "decimal", "binary", "time64", "extension"
+    return pa.types.is_nested(kind) or any(name in str(kind) for name in names)
 
 
 def _family(cell: Any) -> type:

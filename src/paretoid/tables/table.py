@@ -240,6 +240,8 @@ def _in_usual_dtype(column: pd.Series) -> Any:
     if column.dtype.kind == "U":
         return pd.array(text_of(column), UNTYPED)
     cells = pa.array(column)
+    if pa.types.is_time(cells.type):  # pandas has no type for them
+        return column
     if pa.types.is_decimal(cells.type):  # Arrow's own cast is not correctly rounded
         cells = cells.cast(pa.large_string()).cast(pa.float64())
     return cells.to_pandas().set_axis(column.index)

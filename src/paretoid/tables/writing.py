@@ -12,6 +12,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -167,7 +168,7 @@ def _as_json(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iuf" or column.dtype == UNTYPED or column.dtype.kind == "U":
         text = text_of(column)
         if column.dtype.kind in "iuf":
-            if column.dtype.kind != "f" or pc.all(pc.is_finite(pa.array(column))).as_py():
+            if column.dtype.kind != "f" or np.isfinite(column.to_numpy(float, na_value=0)).all():
                 return text.fill_null("null")
         elif not pc.any(pc.match_substring_regex(text, r'["\\\x00-\x1f]')).as_py():
             return _joined('"', text, '"').fill_null("null")

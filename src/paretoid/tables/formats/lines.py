@@ -40,6 +40,8 @@ def top_lines(data: Bytes) -> list[str]:
 
 def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Yield each record's first line, from 1, and its cells. A quoted cell may span lines."""
+    # A wide row is one long cell under the wrong separator. The module has only this global limit.
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     for cells in reader:
         yield line, cells
