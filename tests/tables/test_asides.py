@@ -30,6 +30,8 @@ def test_certain_statistics_and_notes_at_the_foot_are_skipped_and_listed(reading
     "text",
     [
         *(DESIGNS + row for row in ["Max,5,3", "Total,1,1", "F,3,2.1", "F,,", "Total,0,0"]),
+        DESIGNS + "mean-shift,3,2.1",
+        DESIGNS + "Min,0,7\nF,6,0",
         SCORES + "max,0.816,0.907",
         SCORES + "min,0.808,0.898",
         SCORES + "average,0.815,0.904",
@@ -50,6 +52,7 @@ def test_a_row_whose_numbers_contradict_its_label_is_data(reading, text):
         DESIGNS + "Total,15,77",
         DESIGNS + "Total,15,10.6",
         DESIGNS + "F,15,10.5",
+        "name,pool,a,b\nA,sum,1,9\nB,avg,3,7\nC,mean,2,8",
         "a,b\n1,4\n2,3\n3,2\n4,1\n5,0.5\n15,10.5",
     ],
 )
@@ -60,6 +63,11 @@ def test_a_row_that_may_be_either_is_asked_about(reading, text):
     assert len(reading(text, footer=0).values) == rows
     table = reading(text, footer=1)
     assert (len(table.values), table.notes) == (rows - 1, [f"skipped line {rows + 1}, the footer"])
+
+
+def test_statistics_that_other_rows_follow_are_asked_about(reading):
+    with pytest.raises(ValueError, match=r"line 7, .* give footer=0 or footer=3"):
+        reading(DESIGNS + "Min,1,0.5\nMax,5,4\nRange,4,3.5")
 
 
 @pytest.mark.parametrize("units", ["EUR,kg", "ms,ms", "-,€", "%,-", "[N],[N]", "1/s,m²", ",km/h"])

@@ -66,16 +66,14 @@ class _Numbers(NamedTuple):
 
 def find_totals(table: Table, end: int) -> tuple[int, Verdict]:
     """Return where the statistics start among the rows before `end`, and how sure that is."""
-    first = end
-    while first > max(2, end - MAX_FOOTER) and _label(table, first - 1):
-        first -= 1
-    for start in range(first, end):
+    labelled = [row for row in range(max(2, end - MAX_FOOTER), end) if _label(table, row)]
+    for start in labelled:
         verdicts = [_labelled(table, row, start) for row in range(start, end)]
         if min(verdicts) > Verdict.NO:
             return start, min(verdicts)
         if verdicts[0] == Verdict.YES:  # and yet something else follows
             return start, Verdict.PERHAPS
-    if first == end and table.named and 3 < end < _MAX_SHEET:
+    if end - 1 not in labelled and table.named and 3 < end < _MAX_SHEET:
         return end - 1, _unlabelled(table, end - 1)
     return end, Verdict.NO
 
@@ -90,7 +88,7 @@ def _label(table: Table, row: int) -> tuple[int, str] | None:
     words = [(j, cell) for j, cell in enumerate(row_text(table, row)) if cell[:1].isalpha()]
     for pattern, statistic in _STATISTICS.items():
         for column, cell in words:
-            if re.match(rf"({pattern})\b", cell, re.IGNORECASE):
+            if re.match(rf"({pattern})(?!-?\w)", cell, re.IGNORECASE):
                 return column, statistic
     return None
 
@@ -113,7 +111,9 @@ def _labelled(table: Table, row: int, data_rows: int) -> Verdict:
     column, statistic = label
     verdict = _as_totals(numbers) if statistic == "sum" else _as_statistic(numbers, statistic)
     names = table.text(table.cells.columns[column]).str.lower()
-    return min(verdict, Verdict.PERHAPS) if (names[:data_rows] == names[row]).any() else verdict
+    has_name = any(cell[:1].isalpha() for cell in row_text(table, row)[:column])
+    is_like_data = has_name or (names[:data_rows] == names[row]).any()
+    return min(verdict, Verdict.PERHAPS) if is_like_data else verdict
 
 
 def _as_statistic(numbers: _Numbers, statistic: str) -> Verdict:
