@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -20,6 +20,7 @@ _REAL = "|".join(
     + [rf"-?[1-9]\d{{{whole}}}(\.\d{{0,{16 - whole}}})?" for whole in range(15)]
 )
 _STARTS_LIKE_A_NUMBER = r"^[-+]?\.?\d"
+_SPELLINGS = 20_000  # of a column in many files, so many distinct cells are compared between them
 _FEW = 100  # cells, which Python matches in less time than Arrow takes to compile a pattern
 
 _DAY_AND_TIME = re.compile(
@@ -58,7 +59,32 @@ def is_text(text: "pa.Array") -> bool:
     """
     import pyarrow.compute as pc
 
-    return as_numbers(text.filter(pc.match_substring_regex(text, _STARTS_LIKE_A_NUMBER))) is None
+    if as_numbers(text) is not None:
+        return False
+    numbers = text.filter(pc.match_substring_regex(text, _STARTS_LIKE_A_NUMBER))
+    return len(numbers) > 0 and as_numbers(numbers) is None
+
+
+class Spellings(NamedTuple):
+    """What the parts of a column must know of each other, for all to get the same type."""
+
+    cells: "pa.Array"  # the first of the distinct ones
+    has_codes: bool  # whether any part is text by itself
+
+    @classmethod
+    def of(cls, text: "pa.Array") -> Self:
+        return cls(_first_distinct(text), is_text(text))
+
+    @classmethod
+    def merged(cls, *parts: Self) -> Self:
+        import pyarrow as pa
+
+        cells = _first_distinct(pa.chunked_array([part.cells for part in parts]))
+        return cls(cells, any(part.has_codes for part in parts))
+
+    @property
+    def is_text(self) -> bool:
+        return self.has_codes or is_text(self.cells)
 
 
 def as_dates(cells: Iterable[str]) -> dict[str, datetime]:
@@ -81,6 +107,13 @@ def as_dates(cells: Iterable[str]) -> dict[str, datetime]:
         cell = next(cell for cell in others if day_first.get(cell) != month_first.get(cell))
         raise ValueError(f"{cell!r} is ambiguous: the day or the month may come first")
     return dates | max(day_first, month_first, key=len)
+
+
+def _first_distinct(text: "pa.Array") -> "pa.Array":
+    """Return a copy, since a slice would hold on to all the others."""
+    import pyarrow as pa
+
+    return pa.concat_arrays([text.drop_null().unique()[:_SPELLINGS]])
 
 
 def _dates(cells: list[str], formats: tuple[str, ...]) -> dict[str, datetime]:

@@ -26,7 +26,13 @@ def files(run):
     Path("rows.csv").write_text(ROWS, "utf-8")
 
 
-@pytest.mark.parametrize("file", ["rows.csv", "row*.csv"])
+def one_file_for_each_row(text):
+    header, *rows = text.splitlines(keepends=True)
+    for number, row in enumerate(rows):
+        Path(f"part{number}.csv").write_text(header + row, "utf-8")
+
+
+@pytest.mark.parametrize("file", ["rows.csv", "row*.csv", "part*.csv"])
 @pytest.mark.parametrize(
     ("bound", "kept"),
     [
@@ -42,8 +48,26 @@ def files(run):
     ],
 )
 def test_where_compares_in_the_columns_own_type(run, file, bound, kept):
+    one_file_for_each_row(ROWS)
     line = f"select {file} -k 9 --objectives u,v --where {bound}"
     assert run(line).table.u.tolist() == list(kept)
+
+
+def test_many_files_are_written_in_the_types_of_all(run):
+    one_file_for_each_row(ROWS)
+    line = "-k 9 --objectives u,v --where u==2 --json"
+    (whole,), (split,) = (run(f"select {f} {line}").json["rows"] for f in ("rows.csv", "part*"))
+    assert (whole["u"], whole["build"]) == (2, "4.10")
+    assert split == whole | {"file": "part1.csv", "row": 0}
+
+
+def test_many_files_have_one_order_of_day_and_month_and_one_decimal_mark(run):
+    one_file_for_each_row("u,v,day\n1,2,03/14/2022\n2,1,15/04/2022\n")
+    assert "ambiguous" in run("select part* -k 9 --objectives u,v --where day>2022-04-01").mistake
+    one_file_for_each_row("u;v\n1;2,5\n2;1,200\n")
+    assert run("select part* -k 9 --objectives u,v").table.v.tolist() == ["2.5", "1.200"]
+    one_file_for_each_row("u;v\n1;2\n2;1,200\n")
+    assert "give --decimal ." in run("select part* -k 9 --objectives u,v").mistake
 
 
 def test_where_refuses_what_can_be_read_in_two_ways(run):

@@ -16,6 +16,7 @@ from paretoid.selection.candidates.eligibility import eligible_rows
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.options import Options
 from paretoid.tables import Table
+from paretoid.tables.cells import UNTYPED
 from paretoid.tables.formats.trials import largest_in_cells
 from paretoid.tables.tidying import ROW_NAMES
 
@@ -53,6 +54,11 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
     if exact := _compared_exactly(table, data):
         for name in exact - set(_named(frame, "objectives", options.get("objectives", "all"))):
             frame[name] = table.typed(name)
+    for name, bound in _bounds(table.cells, data):
+        if bound.is_date and name in table.spellings:  # any file may show that days come first
+            cells = table.text(name)
+            known = dict.fromkeys([*table.spellings[name].cells.to_pylist(), *cells.unique()])
+            frame[name] = pd.Categorical(cells, list(known))
     if constraints:
         own = eligible_rows(InputTable(frame), Options(where=table.keywords.get("where"))).rows
         for name in find(table, "--constraints", constraints):
@@ -109,6 +115,16 @@ def _compared_exactly(table: Table, data: Data) -> set[Any]:
         for name, bound in _bounds(table.cells, data)
         if not (bound.orders and pd.api.types.is_string_dtype(table.cells[name].dtype))
     }
+
+
+def typed_by_cells(table: Table, data: Data) -> list[Any]:
+    """Return the columns in which --where depends on other cells than the one it compares."""
+    return [
+        name
+        for name, bound in _bounds(table.cells, data)
+        if (table.cells[name].dtype == UNTYPED and not bound.orders)
+        or (bound.is_date and pd.api.types.is_string_dtype(table.cells[name].dtype))
+    ]
 
 
 def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> str | Ints:

@@ -15,6 +15,7 @@ import pandas as pd
 from paretoid import tables
 from paretoid.checks import one_of
 from paretoid.cli.screen import say, show
+from paretoid.tables.writing import PLAIN_TEXT
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,6 +48,11 @@ class Destinations:
                 raise OSError(errno.EISDIR, "it is a folder", str(path))
             if path.exists() and not os.access(path, os.W_OK):
                 raise OSError(errno.EACCES, "it is read-only", str(path))
+
+    @property
+    def has_types(self) -> bool:
+        """Whether the rows go to a format that tells numbers from text."""
+        return self.as_json or bool(self.output and self.output.suffix.lower() not in PLAIN_TEXT)
 
     def send(
         self,

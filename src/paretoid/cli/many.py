@@ -7,15 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from paretoid.cli.archive import archive
+from paretoid.cli.archive import archive, typed_by_cells
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.options import Data, Reading
 from paretoid.cli.picks import pick_details, pick_figures
 from paretoid.cli.screen import compile_notice, say
+from paretoid.column_types import as_numbers
 from paretoid.extras import require
 from paretoid.selection import select
 from paretoid.tables import Table
-from paretoid.tables.many import matching, read_many
+from paretoid.tables.cells import TEXT, UNTYPED, text_of
+from paretoid.tables.many import Files, matching, read_many
+from paretoid.workers import thread_count
 
 
 def send_from_many(
@@ -35,11 +38,14 @@ def send_from_many(
     replace(to, sources=paths)  # refuses to overwrite one
     files = read_many(pattern, convert=partial(_frame, data), **reading.keywords())
     _, keywords = archive(files.first, data)
+    threads = thread_count(searching.get("n_jobs"))
     with _connected(scheduler), compile_notice():
+        files.type_alike(typed_by_cells(files.first, data), threads)
         picks: Any = select(files, k, **keywords, **searching)
+        rows = _with_codes_as_text(picks.rows, files, threads) if to.has_types else picks.rows
     say(f"{pattern}: {len(paths):,} files", picks.summary())
 
-    rows = picks.rows.set_axis(pd.RangeIndex(1, len(picks) + 1, name="pick"))
+    rows = rows.set_axis(pd.RangeIndex(1, len(picks) + 1, name="pick"))
     places = {"file": picks.sources, "row": picks.positions}
 
     def figures() -> dict[str, Any]:
@@ -51,6 +57,13 @@ def send_from_many(
 
 def _frame(data: Data, table: Table) -> pd.DataFrame:
     return archive(table, data)[0]
+
+
+def _with_codes_as_text(rows: pd.DataFrame, files: Files, threads: int) -> pd.DataFrame:
+    """Mark the columns that are text in the whole archive, though the picks look like numbers."""
+    untyped = [name for name, dtype in rows.dtypes.items() if dtype == UNTYPED]
+    found = files.spellings([name for name in untyped if as_numbers(text_of(rows[name]))], threads)
+    return rows.astype({name: TEXT for name in found if found[name].is_text})
 
 
 def _connected(scheduler: str | None) -> Any:

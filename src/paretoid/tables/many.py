@@ -12,9 +12,11 @@ from typing import Any, Self
 import pandas as pd
 
 from paretoid.arrays import Ints
+from paretoid.column_types import Spellings
 from paretoid.extras import require
 from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
+from paretoid.selection.distributed.partitions import merged
 from paretoid.tables.cells import UNTYPED
 from paretoid.tables.errors import NoRowsError, Option, ReadError, ask, naming, read_as
 from paretoid.tables.formats.parquet import files_in, folder_cells, parquet
@@ -32,6 +34,22 @@ class Files(Partitions):
     def __init__(self, parts: list["File"], first: Table) -> None:
         super().__init__(parts, first.values[:1].copy())
         self.first = first
+
+    def spellings(self, columns: Sequence[Any], threads: int) -> dict[Any, Spellings]:
+        """Return what columns hold in all the files, which takes a pass over them."""
+        if not columns:
+            return {}
+        tasks = [self.task(partial(_spellings_in, columns), at) for at in range(len(self))]
+        found: dict[Any, Spellings] = merged(_merged_spellings, tasks).compute(
+            optimize_graph=False, num_workers=threads
+        )
+        return found
+
+    def type_alike(self, columns: Sequence[Any], threads: int) -> None:
+        """Let all the files together decide the type of these columns in each."""
+        spellings = self.spellings(columns, threads)
+        for part in self._parts:
+            part.spellings = spellings
 
 
 def matching(pattern: str | Path) -> list[str]:
@@ -98,12 +116,13 @@ class File(Source):
         self._path = Path(path).absolute()  # workers have working folders of their own
         self._groups, self._convert, self._options = groups, convert, options
         self._columns, self._mark, self._keywords = list(columns), mark, keywords
+        self.spellings: dict[Any, Spellings] = {}
         self.table: Table | None = None  # once it is opened, unless it has no rows
 
     def opened(self) -> Self:
         file = copy(self)  # the graph keeps this object, and must not keep the rows
         try:
-            file.table = self._load()
+            file.table = replace(self._load(), spellings=self.spellings, usual_mark=self._mark)
         except NoRowsError as error:
             if error.names and self._columns and set(error.names) != set(self._columns):
                 held = ", ".join(map(str, error.names))[:60]
@@ -134,6 +153,8 @@ class File(Source):
 
     def complaint(self, error: CellError) -> str:
         assert self.table is not None
+        if error.expected is float and self.table.lines is not None:
+            raise self.table.refusal(error.row, error.column)
         return f"{self.table.place(error.row, error.column, self.first_row)} {error.problem}"
 
     def notes(self) -> list[str]:
@@ -148,6 +169,16 @@ class File(Source):
             if name not in cells:
                 cells[name] = pd.Series(cell, cells.index, UNTYPED)
         return as_trials(Table(self.name, cells, **self._options))
+
+
+def _spellings_in(columns: Sequence[Any], file: File, _: int) -> dict[Any, Spellings]:
+    table = file.table
+    return {name: table.spellings_in(name) for name in columns if table and name in table.cells}
+
+
+def _merged_spellings(*parts: dict[Any, Spellings]) -> dict[Any, Spellings]:
+    names = {name for part in parts for name in part}
+    return {name: Spellings.merged(*(p[name] for p in parts if name in p)) for name in names}
 
 
 def _pieces(path: str) -> list[tuple[list[int] | None, int]]:

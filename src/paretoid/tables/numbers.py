@@ -51,11 +51,8 @@ def holds_amounts(column: pd.Series) -> bool:
     return _mostly(_AMOUNT, column)
 
 
-def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
-    """Return the decimal mark that most cells show.
-
-    If none shows it, that is the point, or None with `doubt`.
-    """
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """Return the decimal mark that most cells show, if any does."""
     telling = [cell for cell in cells if not re.fullmatch(AMBIGUOUS, cell)]
     notations = {mark: re.compile(_notation(mark)) for mark in OTHER_MARK}
     votes = {
@@ -64,7 +61,7 @@ def decimal_mark(cells: Iterable[str], *, doubt: bool) -> str | None:
     }
     if votes[","] > votes["."]:
         return ","
-    return "." if votes["."] or not doubt else None
+    return "." if votes["."] else None
 
 
 def parse(column: pd.Series, mark: str | None, *, certain: bool) -> Floats:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paretoid.arrays import Ints
-from paretoid.column_types import as_numbers, is_text
+from paretoid.column_types import Spellings, as_numbers, is_text
 from paretoid.tables import numbers
 from paretoid.tables.cells import TEXT, UNTYPED, text_of
 from paretoid.tables.errors import Option, ReadError, ask
@@ -57,6 +57,8 @@ class Table:
         records: Each row's number, if that is not its line. Empty lines and comments count too.
         keywords: What the file itself says of objectives, directions and constraints, as keywords
             of `select`. `maximise` is None if it has directions that it does not give.
+        spellings: If the table is one of many files, what some columns hold in all of them.
+        usual_mark: If it is, the first file's decimal mark, for numbers that show none.
 
     Examples:
         >>> table = Table("designs", pd.DataFrame({"code": ["07"], "cost": ["1.50"]}))
@@ -72,6 +74,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     records: Ints | None = None
     keywords: dict[str, Any] = field(default_factory=dict)
+    spellings: dict[Any, Spellings] = field(default_factory=dict)
+    usual_mark: str | None = None
 
     @cached_property
     def values(self) -> pd.DataFrame:
@@ -135,18 +139,26 @@ class Table:
     def typed(self, column: Any) -> pd.Series:
         """Return a column for `where`: numbers as numbers, codes, versions and words as text."""
         cells: pd.Series = self.cells[column]
-        values: pd.Series = self.values[column]
-        if cells.dtype != UNTYPED or column not in self._spelt:
-            return values if cells.dtype == UNTYPED else cells
-        text, unread = _trimmed(cells), values.isna().to_numpy()
-        doubtful = np.asarray(pc.match_substring_regex(text, f"^{numbers.AMBIGUOUS}$")) & unread
-        if doubtful.any():
-            raise self.refusal(int(doubtful.argmax()), column)
-        text = pc.coalesce(numbers.plain(text, self._mark, certain=bool(self.decimal)), text)
-        spellings = pd.Series(pd.array(text, UNTYPED), cells.index)
-        if is_text(text):
-            return spellings
-        return values.astype(object).mask(unread, spellings) if unread.any() else values
+        if cells.dtype != UNTYPED:
+            return cells
+        text, whole = self._respelt(column), self.spellings.get(column)
+        if column in self._spelt:
+            doubtful = np.asarray(pc.match_substring_regex(text, f"^{numbers.AMBIGUOUS}$"))
+            if (doubtful := doubtful & self.values[column].isna().to_numpy()).any():
+                raise self.refusal(int(doubtful.argmax()), column)
+        words = pd.Series(pd.array(text, UNTYPED), cells.index)
+        if whole.is_text if whole else is_text(text):
+            return words
+        values = numbers.parse(words, ".", certain=False)
+        is_word = np.isnan(values)
+        if is_word.any() or (whole and as_numbers(whole.cells) is None):
+            return pd.Series(values, cells.index, object).mask(is_word, words)
+        return pd.Series(values, cells.index)
+
+    def spellings_in(self, column: Any) -> Spellings:
+        """Return what the other parts of an archive need of this one, to type a column alike."""
+        is_untyped = self.cells[column].dtype == UNTYPED
+        return Spellings.of(self._respelt(column) if is_untyped else text_of(self.cells[column]))
 
     def place(self, row: int, column: Any, first_row: int = 0) -> str:
         """Say where a cell is. `first_row` is where the table starts, if it is part of a file."""
@@ -179,6 +191,13 @@ class Table:
         return (
             self._mark if any("." in cell or "," in cell for cell in self._some_numbers) else None
         )
+
+    def _respelt(self, column: Any) -> pa.Array:
+        """Return a column of a text file trimmed, with its numbers in the plain notation."""
+        text = _trimmed(self.cells[column])
+        if column not in self._spelt:
+            return text
+        return pc.coalesce(numbers.plain(text, self._mark, certain=bool(self.decimal)), text)
 
     def _cleaned(self, column: pd.Series) -> pa.ChunkedArray:
         """Return cells of a text file trimmed, and with a point for a decimal comma."""
@@ -219,7 +238,8 @@ class Table:
 
     @cached_property
     def _mark(self) -> str | None:
-        return self.decimal or numbers.decimal_mark(self._some_numbers, doubt=self.semicolons)
+        usual = self.usual_mark or (None if self.semicolons else ".")
+        return self.decimal or numbers.decimal_mark(self._some_numbers) or usual
 
 
 def _long_integers(column: pd.Series, floats: Any) -> Any:

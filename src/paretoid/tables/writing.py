@@ -32,6 +32,7 @@ from paretoid.tables.cells import (
 )
 from paretoid.tables.table import each_column, is_named
 
+PLAIN_TEXT = ".csv", ".tsv"
 _TEXT = pa.large_string()
 _SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
 # A sheet spells these as _x000D_ and so on: what XML cannot hold, and what would be read as such.
@@ -84,7 +85,7 @@ def write(frame: pd.DataFrame, path: str | Path) -> list[str]:
         ['note', "'=1+1", '-5 mm']
     """
     extension = one_of("the extension", Path(path).suffix.lower(), FORMATS)
-    frame, notes = formulas.disarmed(frame) if extension in (".csv", ".tsv") else (frame, [])
+    frame, notes = formulas.disarmed(frame) if extension in PLAIN_TEXT else (frame, [])
     with replacing(path) as draft, draft.open("wb") as file:
         FORMATS[extension](frame, file)
     return notes

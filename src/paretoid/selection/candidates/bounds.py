@@ -26,6 +26,8 @@ _RELATIONS = {
 }
 _BOUND = re.compile(rf"\s*(.+?)\s*({'|'.join(_RELATIONS)})\s*([^<>=]+?)\s*")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_OTHER_DATE = re.compile(r"\d\d?[-./]\d\d?[-./]\d{4}|\d{4}[./]\d\d?[./]\d\d?")
+_FLAGS = {"true": 1, "false": 0}
 _REMEDY = "an earlier comparison in where can rule such rows out"
 
 
@@ -40,6 +42,10 @@ class Bound(NamedTuple):
     @property
     def orders(self) -> bool:
         return self.relation not in (operator.eq, operator.ne)
+
+    @property
+    def is_date(self) -> bool:
+        return bool(_DATE.match(self.limit))
 
     def refusal(self, problem: str) -> ValueError:
         return ValueError(f"where: {self.limit!r} in {self.whole!r} {problem}")
@@ -104,15 +110,17 @@ def _is_empty(cell: Any) -> bool:
 
 def _equal(cells: NDArray[Any], text: str, limit: Decimal | None) -> Bools:
     """Tell which cells equal a limit: text by its spelling, and numbers by their value."""
-    is_flag = text.lower() in ("true", "false")
+    flag = _FLAGS.get(text.lower(), limit)
 
     def equals(cell: Any) -> bool:
+        if (word := str(cell).lower()) in _FLAGS:
+            return _FLAGS[word] == flag
         if not isinstance(cell, str):
             if _is_empty(cell):
                 return not text
             if limit is not None:
                 return _number(cell) == limit
-        return str(cell).lower() == text.lower() if is_flag else str(cell) == text
+        return str(cell) == text
 
     return np.fromiter(map(equals, cells), bool, len(cells))
 
@@ -122,17 +130,22 @@ def _as_dates(table: InputTable, cells: NDArray[Any], bound: Bound, rows: Ints) 
 
     A limit without a time zone is read on each cell's own clock.
     """
-    limit = as_dates([bound.limit]).get(bound.limit) if _DATE.match(bound.limit) else None
+    limit = as_dates([bound.limit]).get(bound.limit) if bound.is_date else None
     if cells.dtype.kind == "M":
         if limit is None or limit.tzinfo:
             raise bound.refusal("is not a date such as 2024-03-01, without a time zone")
         exact = np.datetime64(bound.limit if "." in bound.limit[10:] else limit)  # nanoseconds
         return np.asarray(bound.relation(cells[rows], exact))
     if limit is None:
+        if _OTHER_DATE.match(bound.limit) and any(_DATE.match(str(cell)) for cell in cells):
+            raise bound.refusal("is not written as the column's dates are, such as 2024-03-01")
         return None
     name = table.names[bound.column]
+    # A part of a column can bring the other parts' cells as its categories.
+    source = table.column(bound.column)
+    spellings = source.cat.categories if str(getattr(source, "dtype", "")) == "category" else cells
     try:
-        spelt = as_dates(cell for cell in cells if isinstance(cell, str))
+        spelt = as_dates(cell for cell in spellings if isinstance(cell, str))
     except ValueError as error:
         advice = "write the dates as 2024-03-01"
         raise ValueError(f"where: in column {name!r}, {error}; {advice}") from None
