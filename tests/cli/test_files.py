@@ -205,3 +205,21 @@ def test_a_terminal_shows_a_lists_digits(run, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     shown = run("select rows.parquet -k 1 --objectives u").out
     assert shown.split()[-3:] == ["0.333333", f"[{2**60 + 1},", "null]"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "kept"),
+    [
+        (None, [0]),
+        ("LessThanOrEqual(0.0)", [0, 1]),
+        ('org.moeaframework.core.constraint.GreaterThan("load",-0.5)', [0, 2]),
+        ("Between(-0.5,1.0)", [0, 1]),
+    ],
+)
+def test_a_result_files_constraints_are_applied(run, definition, kept):
+    top = "# NumberOfVariables=1\n# NumberOfObjectives=2\n# NumberOfConstraints=1\n"
+    top += f"# Constraint.1.Definition={definition}\n" if definition else ""
+    Path("run.set").write_text(top + "0.1 1 9 0.0\n0.2 2 8 -0.5\n0.3 3 7 2.0\n#\n")
+    Path("names.csv").write_text("name\na\nb\nc\n")
+    for more in "", "--join names.csv":
+        assert run(f"select run.set -k 9 --json {more}").json["indices"] == kept

@@ -1,5 +1,6 @@
 """Tables whose rows belong side by side, such as jMetal's FUN and VAR."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -47,6 +48,8 @@ def joined(first: Table, others: list[Table]) -> Table:
         names = [f"f{j + 1}" for j in range(first.cells.shape[1])]
         objectives = [names[j] for j in first.keywords.get("objectives", first.cells)]
         keywords = first.keywords | {"objectives": objectives}
+        if bounds := keywords.get("where"):  # each starts with its column's position
+            keywords["where"] = [re.sub(r"^\d+", lambda j: names[int(j[0])], b) for b in bounds]
         first = replace(first, cells=first.cells.set_axis(names, axis=1), keywords=keywords)
     parts, notes, variables = [first], list(first.notes), 0
     for table in others:

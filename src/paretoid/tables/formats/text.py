@@ -20,6 +20,7 @@ from paretoid.tables.formats.lines import (
     records,
     top_lines,
 )
+from paretoid.tables.formats.moea import declared
 from paretoid.tables.formats.quotes import check_quotes, first_lines
 from paretoid.tables.header import Layout, Rows, find_layout, is_comment
 from paretoid.tables.loading import Bytes
@@ -30,7 +31,6 @@ SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
 
 # Of spaced text: a comment, or else a cell, whose quoted parts may hold spaces.
 _COMMENT_OR_CELL = re.compile(rb'^\s*//.*|#(?!N/A|[A-Z/0]+[!?]).*|((?:"(?:\\"|[^"])*")+\S*|\S+)')
-_DECLARED = re.compile(r"#\s*(?:NumberOf)?(Variables|Objectives)\s*=\s*(\d+)")
 
 
 class Split(NamedTuple):
@@ -63,7 +63,7 @@ def split(data: Bytes, separator: str | None, header: int | None) -> Split:
     if line:
         layout.notes.append(f"line {line} has no name for the first column, which holds row names")
     cells, lines = _split_even(data, separator, layout) or _split_uneven(data, separator, layout)
-    return Split(cells, layout, lines, separator, _declared_objectives(comments, layout))
+    return Split(cells, layout, lines, separator, declared(comments, layout))
 
 
 def _header_without_row_names(top: list[str], separator: str, header: int | None) -> int:
@@ -92,16 +92,6 @@ def _header_without_row_names(top: list[str], separator: str, header: int | None
 def _has_escaped_quotes(data: Bytes, separator: str) -> bool:
     """Tell whether quotes within text follow a backslash, as R's do, where CSV would allow none."""
     return data[:1] == b'"' and bool(re.search(rf'\\"[^"{separator}\s]'.encode(), data))
-
-
-def _declared_objectives(top: list[str], layout: Layout) -> dict[str, Any]:
-    """Return the objectives, if comments count them and the variables, as MOEA Framework's do."""
-    counts = {found[1]: int(found[2]) for found in map(_DECLARED.match, top) if found}
-    if layout.names or len(counts) < 2 or sum(counts.values()) > layout.width:
-        return {}
-    objectives = list(range(counts["Variables"], sum(counts.values())))
-    has_maxima = any(line.startswith("#") and "Maximize" in line for line in top)
-    return {"objectives": objectives} | ({"maximise": None} if has_maxima else {})
 
 
 def _single_spaced(data: Bytes, header: int | None) -> Bytes:
