@@ -151,6 +151,7 @@ def _all_match(text: "pa.Array", pattern: str) -> bool:
 def _is_one_to_one(text: "pa.Array", numbers: "pa.Array") -> bool:
     """Tell whether distinct cells are distinct numbers, none beyond the range of a double."""
     import numpy as np
+    import pyarrow as pa
     import pyarrow.compute as pc
 
     values = np.asarray(numbers)
@@ -159,8 +160,12 @@ def _is_one_to_one(text: "pa.Array", numbers: "pa.Array") -> bool:
     if not values.all() and not _all_match(text.filter(values == 0), r"[-0.]+([eE][-+]?\d+)?"):
         return False
     bits = np.sort(values.view(np.int64))  # by which -0.0 is not 0.0
-    distinct = 1 + np.count_nonzero(bits[1:] != bits[:-1])
-    return bool(distinct == len(text) or distinct == len(pc.unique(text)))
+    repeats = bits[1:][bits[1:] == bits[:-1]]
+    if not len(repeats):
+        return True
+    if 10 * len(repeats) < len(bits):  # hashing all the text would take most of the time
+        text = text.filter(pc.is_in(values.view(np.int64), pa.array(repeats)))
+    return bool(len(pc.unique(text)) == len(text) - len(repeats))
 
 
 def end_to_end(text: "pa.Array", separator: str) -> "pa.Array":

@@ -126,8 +126,9 @@ def test_the_missing_extra_is_named(capsys, monkeypatch):
         (
             "c\tm\n900,5\t5\n950,5\t4\n",
             "c\tm\n1.200\t3\n2.500\t2\n",
-            "b and the first file seem to differ",
+            "b, line 2, column 'c': '1.200' can be read in two ways",
         ),
+        ("c\tm\n900,5\t5\n", "c\tm\n1.25\t3\n", "b and the first file seem to differ"),
     ],
 )
 def test_a_file_that_does_not_belong_is_named(tmp_path, capsys, first, second, message):

@@ -192,3 +192,24 @@ def test_json_has_null_for_nan_of_any_kind(tmp_path):
     from_arrow = pd.arrays.ArrowExtensionArray(pa.array([np.nan, 1.5]))
     write(pd.DataFrame({"a": [np.nan, 1.5], "b": from_arrow}), path := tmp_path / "out.json")
     assert json.loads(path.read_text()) == [{"a": None, "b": None}, {"a": 1.5, "b": 1.5}]
+
+
+def test_a_formula_is_found_in_any_chunk_and_among_numbers(tmp_path):
+    cells = pd.concat(
+        [pd.Series(["=0", "1", ""])[1:], pd.Series(["-2"] * 20 + ["-1-1", "-Infinity"])]
+    )
+    write(cells.to_frame("x").assign(y=""), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split()[-3:] == ["-2,", "'-1-1,", "-Infinity,"]
+
+
+@pytest.mark.parametrize("cell", ["2.50", ".5", "-.5", "5.", "1e+05"])
+def test_json_spells_any_number_validly(tmp_path, cell):
+    write(pd.DataFrame({"x": [cell, "1.5"]}), tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text()) == [{"x": float(cell)}, {"x": 1.5}]
+
+
+def test_one_number_in_two_spellings_is_found_among_many(tmp_path):
+    cells = [f"{n}.5" for n in range(300)] + ["7.5"]
+    for last, first in ("9.5", 0.5), ("9.50", "0.5"):
+        write(pd.DataFrame({"x": [*cells, last]}), tmp_path / "out.json")
+        assert json.loads((tmp_path / "out.json").read_text())[0] == {"x": first}

@@ -43,11 +43,13 @@ def with_typed_text(frame: pd.DataFrame) -> pd.DataFrame:
 def text_of(column: pd.Series) -> pa.Array:
     """Return each cell as text, with all its digits, and null for an empty one."""
     dtype: Any = column.dtype
+    if dtype == UNTYPED:
+        return column.array.__arrow_array__()
     is_arrow = isinstance(dtype, pd.ArrowDtype)
     if column.dtype == object or (is_arrow and _needs_python(dtype.pyarrow_dtype)):
         cells = [None if cell is None else spelt(cell) for cell in objects_of(column)]
         return pa.array(cells, pa.large_string())
-    if dtype.kind in "iuU" or dtype in (UNTYPED, "float64", "float32") or _is_arrow_float(dtype):
+    if dtype.kind in "iuU" or dtype in ("float64", "float32") or _is_arrow_float(dtype):
         return pc.cast(pa.array(column), pa.large_string())
     column = pa.array(column).to_pandas() if is_arrow else column
     texts = column.astype(str).to_numpy(object)

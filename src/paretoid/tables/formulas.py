@@ -1,18 +1,18 @@
 """Which cells a spreadsheet would run as formulas when it opens a text file."""
 
-from contextlib import suppress
-
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from paretoid.tables.cells import TEXT, text_of
-from paretoid.tables.table import each_column
+from paretoid.tables.table import columns_of, each_column
 
 _STARTS_FORMULA = r"\s*[-+=@]"
 _UNIT = r" ?[\pL°%‰$€£]+[\d²³]?([/·]\pL+[\d²³]?)*"
+_NOT_FINITE = "(?i:inf|infinity|nan)"
 # Signs alone, and signed numbers with a unit, have no function, reference or operator to run.
-_HARMLESS = rf"[-+=@\s]*|\s*[-+]([$€£]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?({_UNIT})*|(?i:inf|nan))\s*"
+_HARMLESS = rf"[-+=@\s]*|\s*[-+]([$€£]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?({_UNIT})*|{_NOT_FINITE})\s*"
 
 
 def disarmed(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -27,7 +27,7 @@ def disarmed(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             column = pd.Series(pd.array(cells, TEXT), column.index)
         return column, count
 
-    columns = each_column(disarm, frame)
+    columns = each_column(disarm, columns_of(frame))
     names, count = disarm(pd.Series(frame.columns))
     if not (count := count + sum(changed for _, changed in columns)):
         return frame, []
@@ -38,8 +38,7 @@ def disarmed(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 def needing_apostrophe(text: pa.Array) -> pa.Array:
     """Return a mask of the cells that an apostrophe must precede for them to stay text."""
-    with suppress(pa.ArrowInvalid):  # a column of numbers, found sooner than by any pattern
-        pc.cast(text[:10], pa.float64()), pc.cast(text, pa.float64())
+    if not _may_start_formula(text) or _are_numbers(text):
         return pa.repeat(False, len(text))
     runs = pc.match_substring_regex(text, f"^{_STARTS_FORMULA}")
     if pc.any(runs).as_py():
@@ -48,6 +47,24 @@ def needing_apostrophe(text: pa.Array) -> pa.Array:
         if pc.any(pc.is_in(text, guarded)).as_py():  # =1 must not become the column's own '=1
             runs = pc.or_(runs, pc.match_substring_regex(text, f"^'+{_STARTS_FORMULA}"))
     return runs.fill_null(False)
+
+
+def _may_start_formula(text: pa.Array) -> bool:
+    """Look at each cell's first byte, which is ten times as fast as any pattern."""
+    if isinstance(text, pa.ChunkedArray):
+        return any(map(_may_start_formula, text.chunks))
+    _, offsets, letters = text.cast(pa.large_string()).buffers()
+    starts = np.frombuffer(offsets, np.int64)[text.offset :][: len(text)]
+    firsts = np.frombuffer(letters or b" ", np.uint8).take(starts, mode="clip").tobytes()
+    return any(letter in firsts for letter in b"-+=@ \t\n\f\r")
+
+
+def _are_numbers(text: pa.Array) -> bool:
+    try:
+        pc.cast(text[:10], pa.float64()), pc.cast(text, pa.float64())  # a failure takes long
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _with_apostrophe(text: pa.Array) -> pa.Array:

@@ -28,15 +28,14 @@ def is_named(frame: pd.DataFrame) -> bool:
     return not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
 
 
-def each_column(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> list[Any]:
+def columns_of(frame: pd.DataFrame) -> list[pd.Series]:
+    return [column for _, column in frame.items()]
+
+
+def each_column(change: Callable[[pd.Series], Any], columns: list[pd.Series]) -> list[Any]:
     """Return `change` of each column, on every core if the columns are long."""
-    with Workers(None if len(frame) > _CELLS_FOR_THREADS else 1) as workers:
-        return workers.map(change, [column for _, column in frame.items()])
-
-
-def _changed(change: Callable[[pd.Series], Any], frame: pd.DataFrame) -> pd.DataFrame:
-    columns = dict(zip(frame, each_column(change, frame), strict=True))
-    return pd.DataFrame(columns, frame.index, copy=False)
+    with Workers(None if columns and len(columns[0]) > _CELLS_FOR_THREADS else 1) as workers:
+        return workers.map(change, columns)
 
 
 def _trimmed(column: pd.Series) -> pa.Array:
@@ -94,7 +93,7 @@ class Table:
                 return pd.array(_trimmed(column), UNTYPED)
             return _in_usual_dtype(column)
 
-        return _changed(convert, self.cells)
+        return self._changed(convert, self.cells.index)
 
     @property
     def named(self) -> bool:
@@ -114,22 +113,28 @@ class Table:
         A column that is text as a whole, such as codes or versions, stays text in `write`, even if
         the rows asked for look like numbers.
         """
+        asked = slice(None) if positions is None else positions
         stride = len(self.cells) // _ROWS_FOR_TYPE + 1
 
         def clean(column: pd.Series) -> Any:
-            if column.dtype == object:
-                cells = column.mask(column.eq(""), None) if self.lines is not None else column
-                return cells.astype(TEXT) if pd.api.types.infer_dtype(cells) == "string" else cells
             if column.dtype != UNTYPED:
-                return column
-            text = self._cleaned(column)
-            if len(text) < len(self.cells) and as_numbers(text) is not None:
-                others = self._cleaned(self.cells[column.name][::stride])
-                if is_text(pa.chunked_array([*text.chunks, *others.chunks])):
-                    return pd.array(text, TEXT)
-            return pd.array(text, UNTYPED)
+                cells = column.iloc[asked]
+                if cells.dtype != object:
+                    return cells
+                cells = cells.mask(cells.eq(""), None) if self.lines is not None else cells
+                return cells.astype(TEXT) if pd.api.types.infer_dtype(cells) == "string" else cells
+            whole = text_of(column)
+            if positions is None:
+                return pd.array(self._cleaned(whole, column.name), UNTYPED)
+            some = whole if stride == 1 else whole.take(np.arange(0, len(whole), stride))
+            both = self._cleaned(
+                pa.chunked_array([*whole.take(taken).chunks, *some.chunks]), column.name
+            )
+            text = both[: len(taken)]
+            return pd.array(text, TEXT if is_text(both) and as_numbers(text) else UNTYPED)
 
-        return _changed(clean, self.cells if positions is None else self.cells.iloc[positions])
+        taken = pa.array(np.arange(len(self.cells))[asked])
+        return self._changed(clean, self.cells.index[asked])
 
     def text(self, column: Any) -> pd.Series:
         """Return a column as text, for names of groups or classes."""
@@ -199,15 +204,24 @@ class Table:
             return text
         return pc.coalesce(numbers.plain(text, self._mark, certain=bool(self.decimal)), text)
 
-    def _cleaned(self, column: pd.Series) -> pa.ChunkedArray:
+    def _changed(self, change: Callable[[pd.Series], Any], index: pd.Index) -> pd.DataFrame:
+        changed = each_column(change, self._columns)
+        return pd.DataFrame(dict(zip(self.cells, changed, strict=True)), index, copy=False)
+
+    @cached_property
+    def _columns(self) -> list[pd.Series]:
+        """The columns of `cells`, which pandas takes long to hand out."""
+        return columns_of(self.cells)
+
+    def _cleaned(self, text: pa.Array, column: Any) -> pa.Array:
         """Return cells of a text file trimmed, and with a point for a decimal comma."""
-        text = _trimmed(column)
-        if column.name in self._with_commas:
+        text = pc.utf8_trim_whitespace(text)
+        if column in self._with_commas:
             plain = numbers.plain(text, ",", certain=self.decimal is not None)
             if self.decimal is None:  # 555 123 456 may be no number at all
                 plain = pc.if_else(pc.match_substring(text, ","), plain, None)
             text = pc.coalesce(plain, text)
-        return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+        return text
 
     @cached_property
     def _with_commas(self) -> set[Any]:
@@ -222,8 +236,8 @@ class Table:
     @cached_property
     def _spelt(self) -> dict[Any, pd.Series]:
         """The columns that hold numbers without having a numeric type."""
-        loose = (item for item in self.cells.items() if pd.api.types.is_string_dtype(item[1].dtype))
-        return {name: column for name, column in loose if numbers.holds_numbers(column)}
+        loose = (column for column in self._columns if pd.api.types.is_string_dtype(column.dtype))
+        return {column.name: column for column in loose if numbers.holds_numbers(column)}
 
     @cached_property
     def _some_numbers(self) -> list[str]:

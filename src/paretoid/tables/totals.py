@@ -66,7 +66,9 @@ class _Numbers(NamedTuple):
 
 def find_totals(table: Table, end: int) -> tuple[int, Verdict]:
     """Return where the statistics start among the rows before `end`, and how sure that is."""
-    labelled = [row for row in range(max(2, end - MAX_FOOTER), end) if _label(table, row)]
+    top = max(2, end - MAX_FOOTER)
+    foot = enumerate(table.cells.iloc[top:end].to_numpy(object), top)
+    labelled = [row for row, cells in foot if _label([str(cell).strip() for cell in cells])]
     for start in labelled:
         verdicts = [_labelled(table, row, start) for row in range(start, end)]
         if min(verdicts) > Verdict.NO:
@@ -83,9 +85,9 @@ def row_text(table: Table, row: int) -> list[str]:
     return [str(cell).strip() for cell in table.cells.iloc[row]]
 
 
-def _label(table: Table, row: int) -> tuple[int, str] | None:
+def _label(cells: list[str]) -> tuple[int, str] | None:
     """Return the column of a label such as "Total (3 designs)", and the statistic that it names."""
-    words = [(j, cell) for j, cell in enumerate(row_text(table, row)) if cell[:1].isalpha()]
+    words = [(j, cell) for j, cell in enumerate(cells) if cell[:1].isalpha()]
     for pattern, statistic in _STATISTICS.items():
         for column, cell in words:
             if re.match(rf"({pattern})(?!-?\w)", cell, re.IGNORECASE):
@@ -105,13 +107,14 @@ def _numbers(table: Table, row: int, data_rows: int) -> _Numbers:
 
 def _labelled(table: Table, row: int, data_rows: int) -> Verdict:
     """Judge a row whose label names a statistic."""
-    label, numbers = _label(table, row), _numbers(table, row, data_rows)
+    cells = row_text(table, row)
+    label, numbers = _label(cells), _numbers(table, row, data_rows)
     if label is None or not len(numbers.given):
         return Verdict.NO
     column, statistic = label
     verdict = _as_totals(numbers) if statistic == "sum" else _as_statistic(numbers, statistic)
     names = table.text(table.cells.columns[column]).str.lower()
-    has_name = any(cell[:1].isalpha() for cell in row_text(table, row)[:column])
+    has_name = any(cell[:1].isalpha() for cell in cells[:column])
     is_like_data = has_name or (names[:data_rows] == names[row]).any()
     return min(verdict, Verdict.PERHAPS) if is_like_data else verdict
 

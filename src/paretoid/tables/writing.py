@@ -30,7 +30,7 @@ from paretoid.tables.cells import (
     spelt,
     text_of,
 )
-from paretoid.tables.table import each_column, is_named
+from paretoid.tables.table import columns_of, each_column, is_named
 
 PLAIN_TEXT = ".csv", ".tsv"
 _TEXT = pa.large_string()
@@ -142,14 +142,14 @@ def write_json(frame: pd.DataFrame, file: IO[bytes]) -> None:
         b'[{"code":"07","cost":1.5}]'
     """
     parts: list[Any] = []
-    for name, column in zip(frame, each_column(_as_json, frame), strict=True):
+    for name, column in zip(frame, each_column(_as_json, columns_of(frame)), strict=True):
         parts += [f"{',' if parts else '{'}{json.dumps(str(name))}:", column]
     text = end_to_end(_joined(*parts, "},\n"), "")
     file.writelines([b"[", text[0].as_buffer()[: -len(",\n")] if len(frame) else b"", b"]"])
 
 
 def _table(convert: Callable[[pd.Series], pa.Array], frame: pd.DataFrame) -> pa.Table:
-    return pa.table(each_column(convert, frame), list(map(str, frame.columns)))
+    return pa.table(each_column(convert, columns_of(frame)), list(map(str, frame.columns)))
 
 
 def _joined(*parts: Any) -> pa.Array:
@@ -165,8 +165,12 @@ def _typed(column: pd.Series) -> pd.Series:
 
 
 def _as_json(column: pd.Series) -> pa.Array:
-    column = _typed(column)
-    if column.dtype.kind in "iuf" or column.dtype == UNTYPED or column.dtype.kind == "U":
+    if is_untyped(column) and (numbers := as_numbers(text := text_of(column))) is not None:
+        is_short = pc.starts_with(text, "."), pc.starts_with(text, "-."), pc.ends_with(text, ".")
+        if numbers.null_count or any(pc.any(cells).as_py() for cells in is_short):  # not JSON's
+            return pc.cast(numbers, _TEXT).fill_null("null")
+        return text
+    if column.dtype.kind in "iufU" or column.dtype == UNTYPED:
         text = text_of(column)
         if column.dtype.kind in "iuf":
             if column.dtype.kind != "f" or np.isfinite(column.to_numpy(float, na_value=0)).all():
