@@ -86,6 +86,11 @@ class Spellings(NamedTuple):
     def is_text(self) -> bool:
         return self.has_codes or is_text(self.cells)
 
+    @property
+    def are_numbers(self) -> bool:
+        """Whether all are, with no word or empty cell among them."""
+        return (numbers := as_numbers(self.cells)) is not None and not numbers.null_count
+
 
 def as_dates(cells: Iterable[str]) -> dict[str, datetime]:
     """Return the cells that are dates, each with its time, reading the whole column in one way.

@@ -42,6 +42,7 @@ def one_file_for_each_row(text):
         ("build<4.2", "12"),
         ("tag==B2", "2"),
         ("tag!=7", "23"),
+        ("price!=n/a", "13"),
         ("price==2.5", "3"),
         ("day!=2022-04-28", "13"),
         ("day<2022-05-01", "12"),
@@ -51,6 +52,14 @@ def test_where_compares_in_the_columns_own_type(run, file, bound, kept):
     one_file_for_each_row(ROWS)
     line = f"select {file} -k 9 --objectives u,v --where {bound}"
     assert run(line).table.u.tolist() == list(kept)
+
+
+@pytest.mark.parametrize("file", ["both.xlsx", "part*.xlsx"])
+def test_a_sheets_number_is_not_the_version_that_it_has_as_text(run, file):
+    frame = pd.DataFrame({"u": [1, 2], "v": [2, 1], "build": [4.1, "4.10"]})
+    for name, rows in ("both", frame), ("part1", frame[:1]), ("part2", frame[1:]):
+        rows.to_excel(f"{name}.xlsx", index=False)
+    assert run(f"select {file} -k 9 --objectives u,v --where build==4.10").table.u.tolist() == ["2"]
 
 
 def test_many_files_are_written_in_the_types_of_all(run):

@@ -126,3 +126,10 @@ def test_joined_files_keep_their_own_marks_and_lines(joining):
 def test_files_whose_rows_do_not_pair_up_are_refused(joining, other, cause):
     with pytest.raises(ValueError, match=cause):
         joining("id,u\nA,1.5\nB,2.5\n", other)
+
+
+def test_a_constraint_that_is_no_comparison_is_named(reading):
+    top = "# Variables=1\n# Objectives=2\n# Constraints=1\n# Constraint.1.Definition=Outside(0,1)\n"
+    table = reading(top + SNAPSHOTS)
+    assert table.keywords == {"objectives": [1, 2]}
+    assert table.notes == ["did not apply the constraint Outside(0,1) in column 3"]

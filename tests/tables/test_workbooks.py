@@ -1,4 +1,5 @@
 import datetime
+import re
 import zipfile
 
 import numpy as np
@@ -71,3 +72,17 @@ def test_shared_text_counts_once_for_each_cell(tmp_path, monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "bytes", 10**6)
     with pytest.raises(ValueError, match="limit of 1,000,000 bytes"):
         read(path)
+
+
+@pytest.mark.parametrize(("saved", "last"), [([0, 0], "=SUM(B2:B3)&1"), ([77, 0], 0)])
+def test_a_formula_that_was_never_calculated_is_not_zero(tmp_path, saved, last):
+    sheet_of(["u", "v"], [1, 9], [2, 8], ["=SUM(A2:A3)", "=SUM(B2:B3)&1"]).save(tmp_path / "a")
+    with zipfile.ZipFile(tmp_path / "a") as old, zipfile.ZipFile(tmp_path / "b", "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).decode()
+            for value in saved:
+                xml = re.sub("</f>(<v ?/>|<v></v>)", f"</f><v>{value}</v>", xml, count=1)
+            new.writestr(name, xml)
+    table = read(tmp_path / "b")
+    assert table.cells["v"].tolist() == [9, 8, last]
+    assert bool(table.notes) == np.isnan(table.values["v"][2]) == bool(last)

@@ -122,7 +122,7 @@ def typed_by_cells(table: Table, data: Data) -> list[Any]:
     return [
         name
         for name, bound in _bounds(table.cells, data)
-        if (table.cells[name].dtype == UNTYPED and not bound.orders)
+        if (table.cells[name].dtype in (UNTYPED, object) and not bound.orders)
         or (bound.is_date and pd.api.types.is_string_dtype(table.cells[name].dtype))
     ]
 

@@ -144,9 +144,12 @@ class Table:
     def typed(self, column: Any) -> pd.Series:
         """Return a column for `where`: numbers as numbers, codes, versions and words as text."""
         cells: pd.Series = self.cells[column]
+        whole = self.spellings.get(column)
+        if cells.dtype == object and (whole.is_text if whole else _has_codes(cells)):
+            return self.text(column)
         if cells.dtype != UNTYPED:
             return cells
-        text, whole = self._respelt(column), self.spellings.get(column)
+        text = self._respelt(column)
         if column in self._spelt:
             doubtful = np.asarray(pc.match_substring_regex(text, f"^{numbers.AMBIGUOUS}$"))
             if (doubtful := doubtful & self.values[column].isna().to_numpy()).any():
@@ -156,7 +159,7 @@ class Table:
             return words
         values = numbers.parse(words, ".", certain=False)
         is_word = np.isnan(values)
-        if is_word.any() or (whole and as_numbers(whole.cells) is None):
+        if is_word.any() or (whole and not whole.are_numbers):
             return pd.Series(values, cells.index, object).mask(is_word, words)
         return pd.Series(values, cells.index)
 
@@ -254,6 +257,11 @@ class Table:
     def _mark(self) -> str | None:
         usual = self.usual_mark or (None if self.semicolons else ".")
         return self.decimal or numbers.decimal_mark(self._some_numbers) or usual
+
+
+def _has_codes(column: pd.Series) -> bool:
+    """Tell whether a column of several types is text, as where a sheet has 1.1 and "1.10"."""
+    return pd.api.types.infer_dtype(column).startswith("mixed") and is_text(text_of(column))
 
 
 def _long_integers(column: pd.Series, floats: Any) -> Any:
