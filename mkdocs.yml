@@ -21,6 +21,7 @@ plugins:
 nav:
   - index.md
   - Guides:
+      - deciding.md
       - selecting.md
       - clustering.md
       - methods.md
@@ -36,6 +37,7 @@ nav:
       - studies/clustering.md
   - Figures:
       - figures/selection.md
+      - figures/regret.md
       - figures/hypervolume.md
       - figures/pareto_filter.md
       - figures/large-archives.md

@@ -9,6 +9,7 @@ from paretoid.workers import usable_cores
 
 NAMES = [
     "selection",
+    "regret",
     "published",
     "hypervolume",
     "pareto_filter",

@@ -55,6 +55,7 @@ def start_up(folder: Path) -> Iterator[tuple[object, ...]]:
     script = seconds(["-c", SCRIPT, path], 101)
     yield "`--help`", seconds(["-m", "paretoid", "--help"], None), "", "", "", ""
     select = ["-m", "paretoid", "select", path, "-k", 100, "--objectives", "all"]
+    select += ["--indicator", "igd"]
     for name, repeats, most in ("first ever", 1, 8), ("later", 3, 1):
         ours = seconds(select, 101, repeats)
         yield name, ours, script, ours / script, f"under {most}", verdict(ours < most * script)

@@ -16,6 +16,7 @@ from benchmarks.harness import peak_gigabytes, table, verdict
 from paretoid.tables.many import read_many
 
 FILES, ROWS, K = 100, 1_000_000, 100
+OPTIONS = {"objectives": "all", "indicator": "igd"}
 PATTERNS = {10: "0?.parquet", 30: "[0-2]?.parquet", 100: "*.parquet"}
 
 
@@ -31,16 +32,16 @@ def cluster_of(workers: int, folder: Path):
         scheduler_kwargs={"dashboard": False},
     ) as cluster:
         with Client(cluster):
-            paretoid.select(read_many(str(folder / "0[0-3].parquet")), K, objectives="all")
+            paretoid.select(read_many(str(folder / "0[0-3].parquet")), K, **OPTIONS)
         yield cluster
 
 
 def client(address: str, pattern: Path, report: Path) -> None:
     """Select in a process of its own, whose memory is the client's alone."""
-    paretoid.select(sphere(200_000, 3), K)  # loads the search's kernels
+    paretoid.select(sphere(200_000, 3), K, indicator="igd")  # loads the search's kernels
     with Client(address), get_task_stream() as stream:
         start = time.perf_counter()
-        picks = paretoid.select(read_many(str(pattern)), K, objectives="all")
+        picks = paretoid.select(read_many(str(pattern)), K, **OPTIONS)
         seconds = time.perf_counter() - start
     report.write_bytes(pickle.dumps((seconds, picks.counts.sum(), picks.igd, stream.data)))
 

@@ -24,7 +24,7 @@ def lines():
     for objectives in 5, 8:
         for on_front in ROWS, ROWS // 100:
             points = archive(objectives, on_front)
-            seconds, picks = timed(partial(paretoid.select, points, K), repeats=2)
+            seconds, picks = timed(partial(paretoid.select, points, K, indicator="igd"), repeats=2)
             peer_seconds, kept = timed(partial(moocore.is_nondominated, points), repeats=1)
             if on_front < ROWS:
                 peer_seconds += timed(

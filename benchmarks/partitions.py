@@ -24,7 +24,7 @@ def archives():
 
 def lines():
     for name, points in archives():
-        in_memory = paretoid.select(points, K)
+        in_memory = paretoid.select(points, K, indicator="igd")
         front = points[in_memory.labels >= 0]
         unit, by_first = np.ptp(front, axis=0), points[points[:, 0].argsort()]
         for layout, rows, sizes in (
@@ -32,7 +32,7 @@ def lines():
             ("sorted", by_first, EQUAL),
             ("unequal", points, UNEQUAL),
         ):
-            picks = paretoid.select(dask.array.from_array(rows, (sizes, -1)), K)
+            picks = paretoid.select(dask.array.from_array(rows, (sizes, -1)), K, indicator="igd")
             ratio = KDTree(picks.rows / unit).query(front / unit)[0].mean() / in_memory.igd
             counts = f"{len(front):,}", f"{picks.counts.sum():,}"
             ratios = f"{ratio:.4f}", f"{picks.igd / in_memory.igd:.4f}"

@@ -30,7 +30,8 @@ Method = Callable[[np.ndarray, int], Answer]
 
 
 def ours(points: np.ndarray, k: int, **options: object) -> Answer:
-    picks = paretoid.select(points, k, scale=None, pareto_filter=False, **options)
+    options = {"indicator": "igd", "scale": None, "pareto_filter": False} | options
+    picks = paretoid.select(points, k, **options)
     return Answer(picks.indices, picks.labels)
 
 

@@ -25,7 +25,7 @@ def main() -> None:
     for seed in range(1, SEEDS + 1):
         recorder, stop = FrontRecorder(), ("n_gen", GENERATIONS)
         plain = minimize(problem, NSGA2(SIZE), stop, seed=seed, callback=recorder)
-        picks = recorder.F[recorder.select(SIZE).indices]
+        picks = recorder.F[recorder.select(SIZE, indicator="igd").indices]
         ours = minimize(problem, NSGA2(SIZE, survival=RepresentativeSurvival()), stop, seed=seed)
         sets = plain.pop.get("F"), picks, ours.pop.get("F")
         scores.append([moocore.igd(points, front) for points in sets])

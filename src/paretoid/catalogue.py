@@ -14,7 +14,7 @@ class Method(NamedTuple):
 
     name: str
     search: str  # a function under `selection.search`, from a `SubsetProblem` to the picks
-    honours: tuple[str, ...] = (FIXED,)  # of the options that not every method can
+    honours: tuple[str, ...] = (FIXED, "previous")  # of the options that not every method can
     partitions: bool = False  # the search returns clusters instead, and each gives one pick
     nested: bool = False  # the first few picks are a selection too, so their order is kept
     presort: bool = True  # the search needs its points in spatial order, as all that partition do
@@ -28,12 +28,13 @@ class Indicator(NamedTuple):
     attribute: str  # the property of a `Selection` that gives it
     purpose: str  # for help text
     methods: tuple[str, ...]  # those that can optimise it
-    # A module under `selection.search`, with `measure` and a search named after each of `methods`.
+    # A module under `selection.search`, with `measure`, `curve` and a search for each method.
     # A mean distance has none: the methods' own searches minimise it.
     module: str | None = None
     plus: bool = False  # distances count only the objectives in which the pick is worse
     maximise: bool = False
     takes_ref: bool = False  # it is measured up to a reference point, so on a linear scale
+    unit: str = ""
 
 
 def _clustering(name: str, search: str) -> Method:
@@ -43,7 +44,9 @@ def _clustering(name: str, search: str) -> Method:
 METHODS = {
     method.name: method
     for method in [
-        Method("auto", "auto.search.search", (FIXED, "effort", "max_error"), presort=False),
+        Method(
+            "auto", "auto.search.search", (FIXED, "previous", "effort", "max_error"), presort=False
+        ),
         _clustering("kmeans", "partitioning.kmeans_clusters"),
         Method("kmedoids", "partitioning.kmedoids_picks"),
         Method("greedy", "greedy.greedy", nested=True),
@@ -59,6 +62,15 @@ METHODS = {
 INDICATORS = {
     indicator.name: indicator
     for indicator in [
+        Indicator(
+            "auto",
+            "regret",
+            "regret",
+            "covers the front and leaves little regret",
+            tuple(METHODS),  # but for the others it stands for IGD: see `Options.goal`
+            module="balance",
+            unit="%",
+        ),
         Indicator("igd", "IGD", "igd", "mirrors the archive", tuple(METHODS)),
         Indicator(
             "igd+", "IGD+", "igd_plus", "favours knees", ("auto", "greedy", "kmedoids"), plus=True

@@ -39,7 +39,7 @@ def compare(
         data: As for `select`.
         k: As for `select`.
         methods: By default all that can optimise the indicator, with `auto` first.
-        indicator: What the methods optimise, and are ranked by.
+        indicator: What the methods optimise, and are ranked by. `"auto"` ranks by regret.
         runs: How many seeds.
         alpha: The significance level of the marks.
         random_state: Where the seeds come from.

@@ -11,10 +11,12 @@ class SelectionView(NamedTuple):
 
     objectives: list[str]
     maximise: list[bool]
+    logs: tuple[int, ...]  # the objectives that get a log axis
     values: Floats  # each row's objectives, in the input's units and signs
     positions: Ints  # each row's position in the input
     labels: Ints  # each row's pick, or -1 if it is no candidate
     picks: Ints  # each pick's row
+    best: int | None  # the compromise's row
     groups: list[Hashable] | None  # each pick's group
     counts: Ints  # how many candidates of the whole archive each pick stands for
     ranges: Floats  # their least and greatest values: (picks, objectives, 2)
@@ -22,8 +24,12 @@ class SelectionView(NamedTuple):
     summary: str
 
     @property
+    def candidates(self) -> int:
+        return int(self.counts.sum() if len(self.picks) else (self.labels >= 0).sum())
+
+    @property
     def title(self) -> str:
-        return f"{counted(len(self.picks), 'pick')} from {counted(self.counts.sum(), 'candidate')}"
+        return f"{counted(len(self.picks), 'pick')} from {counted(self.candidates, 'candidate')}"
 
 
 class FrontView(NamedTuple):

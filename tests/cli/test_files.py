@@ -32,6 +32,12 @@ def one_file_for_each_row(text):
         Path(f"part{number}.csv").write_text(header + row, "utf-8")
 
 
+@pytest.fixture(params=[10**6, -1], ids=["in memory", "streamed"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr("paretoid.cli.many._SMALL_BYTES", request.param)
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("file", ["rows.csv", "row*.csv", "part*.csv"])
 @pytest.mark.parametrize(
     ("bound", "kept"),
@@ -62,6 +68,7 @@ def test_a_sheets_number_is_not_the_version_that_it_has_as_text(run, file):
     assert run(f"select {file} -k 9 --objectives u,v --where build==4.10").table.u.tolist() == ["2"]
 
 
+@pytest.mark.usefixtures("either_way")
 def test_many_files_are_written_in_the_types_of_all(run):
     one_file_for_each_row(ROWS)
     line = "-k 9 --objectives u,v --where u==2 --json"
@@ -70,6 +77,7 @@ def test_many_files_are_written_in_the_types_of_all(run):
     assert split == whole | {"file": "part1.csv", "row": 0}
 
 
+@pytest.mark.usefixtures("either_way")
 def test_many_files_have_one_order_of_day_and_month_and_one_decimal_mark(run):
     one_file_for_each_row("u,v,day\n1,2,03/14/2022\n2,1,15/04/2022\n")
     assert "ambiguous" in run("select part* -k 9 --objectives u,v --where day>2022-04-01").mistake

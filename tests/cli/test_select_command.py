@@ -42,7 +42,7 @@ def test_picked_rows_come_out_whole_and_unchanged(run):
         ("-k 9 --constraints g --tolerance 2", "12456"),
         ("-k 9 --where cost<=3 --where range>10", "24"),
         ("-k 9 --no-pareto-filter", "123456"),
-        ("-k 9 --by team", "123456"),
+        ("-k 9 --by team", "135246"),
         ("-k 2 --keep-extremes", "16"),
         ("-k 2 --include 3,4", "45"),
         ("--weights 1,0", "1"),
@@ -66,9 +66,9 @@ def test_options_decide_the_picks(run, options, codes):
 def test_the_command_agrees_with_the_library(run, options, keywords):
     points = np.load("front.npy")
     picks = paretoid.select(points, 6, **keywords)
-    result, order = run(f"select front.npy -k 6 --json {options}").json, picks.indices.argsort()
-    assert result["indices"] == sorted(picks.indices)
-    assert (result["igd"], result["counts"]) == (picks.igd, picks.counts[order].tolist())
+    result = run(f"select front.npy -k 6 --json {options}").json
+    assert result["indices"] == list(picks.indices)
+    assert (result["igd"], result["counts"]) == (picks.igd, picks.counts.tolist())
     assert [list(row.values()) for row in result["rows"]] == points[result["indices"]].tolist()
 
 
@@ -143,7 +143,7 @@ def test_optunas_trial_table(run, form, suffix):
     getattr(study.trials_dataframe(), f"to_{suffix}")(f"trials.{suffix}")
     assert "--maximise" in run(f"select trials.{suffix} -k 40").mistake
     numbers = run(f"select trials.{suffix} -k 40 --maximise values_1").table.number
-    assert numbers.map(int).tolist() == [trial.number for trial in study.best_trials]
+    assert sorted(numbers.map(int)) == [trial.number for trial in study.best_trials]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,11 @@ from paretoid.tables import many
 AIMS = ["-k", "5", "--objectives", "cost,range", "--maximise", "range"]
 
 
+@pytest.fixture(autouse=True)
+def streamed(monkeypatch):
+    monkeypatch.setattr("paretoid.cli.many._SMALL_BYTES", -1)
+
+
 @pytest.fixture
 def table(tmp_path, monkeypatch):
     """An archive that is also saved in runs/, with an empty file and one of reordered columns."""

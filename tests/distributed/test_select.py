@@ -48,6 +48,7 @@ def table():
     "options",
     [
         {},
+        {"indicator": "igd", "log": "a"},
         {"pareto_filter": False},
         {"indicator": "igd+", "scale": None},
         {"keep_extremes": True, "where": "x>100", "scale": [1, 2, 3], "effort": "fast"},
@@ -243,3 +244,26 @@ def test_the_result_is_a_selection_without_what_needs_every_row():
     view = picks.view()
     np.testing.assert_array_equal(view.values, points[view.positions])
     assert "3 picks from 40 candidates" in picks.to_html()
+
+
+@pytest.mark.usefixtures("small_summaries")
+def test_the_default_finds_a_knee_that_no_sample_holds():
+    x = np.linspace(0.001, 1, 15_000)
+    points = np.vstack([np.c_[x, -x / 1000], [0, 0], np.c_[-x / 1000, x]])
+    picks = paretoid.select(in_parts(*np.array_split(points, 6)), 5)
+    assert (picks.exact, 15_000 in picks.indices) == (False, True)
+    assert (np.diff(picks.rows[:, 0]) > 0).all()
+    assert picks.regret < 0.01
+
+
+@pytest.mark.usefixtures("small_summaries")
+@pytest.mark.parametrize("rows", [500, 9000])
+def test_logs_and_an_objective_that_is_constant_but_for_rounding(rows):
+    x = np.geomspace(1, 1e6, rows)
+    points = np.c_[x, x, np.where(np.arange(rows) % 2, 0.1 + 0.2, 0.3)]
+    options = {"log": [0, 1], "maximise": [1]}
+    picks = paretoid.select(in_parts(*np.array_split(points, 4)), 7, **options)
+    assert np.log10(picks.rows[:, 0]) == pytest.approx(range(7), abs=0.3)
+    assert picks.regret == pytest.approx(paretoid.select(points, 7, **options).regret, rel=0.1)
+    with pytest.raises(ValueError, match="partition 0, row 0, column 0 is 0, where log"):
+        paretoid.select(in_parts(points - 1), 7, **options)

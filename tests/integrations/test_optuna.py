@@ -39,7 +39,7 @@ def study():
 
 def test_the_candidates_are_optunas_best_trials(study):
     assert len(study.best_trials) > 10
-    assert select_trials(study, 1000) == study.best_trials
+    assert select_trials(study, 1000) == sorted(study.best_trials, key=lambda t: t.values[0])
 
 
 def test_trials_match_a_plain_selection_from_the_best(study):

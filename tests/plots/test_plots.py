@@ -119,3 +119,18 @@ def test_a_comparison_is_drawn_by_its_own_indicator():
     assert ax.get_ylabel() == "mean hypervolume    (higher is better →)"
     assert ax.collections[0].get_offsets().tolist() == [[1, 3], [2, 2]]
     assert list(map(to_hex, ax.collections[0].get_facecolors())) == ["#0072b2", "#9aa5b1"]
+
+
+def test_a_star_marks_the_compromise_on_log_axes():
+    picks = paretoid.select([[1, 1000], [10, 100], [30, 30], [1000, 1]], 2, log=[0, 1])
+    for best, row in (None, [30, 30]), (picks.best([9, 1]), [1, 1000]):
+        ax = picks.plot(best=best)
+        assert ax.collections[-2].get_offsets().tolist() == [row]
+        assert (ax.get_xscale(), "Star: the compromise" in drawn(ax)) == ("log", True)
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 4])
+def test_a_front_without_knees_is_drawn_too(objectives):
+    none = paretoid.select(front("DTLZ1", objectives, 40) + 1, 2, log=0).knees()
+    assert "0 picks from" in drawn(none.plot())
+    assert "no knee" in none.to_html()

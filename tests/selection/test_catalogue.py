@@ -24,11 +24,13 @@ def test_every_pair_runs_or_is_refused_as_the_table_says(indicator, method):
     picks = paretoid.select(front(30, 3), 4, **options)
     assert len(set(picks.indices)) == 4
     assert getattr(picks, indicator.attribute) > 0
-    assert f"Quality: {indicator.label} " in picks.summary()
+    label = "IGD" if indicator.name == "auto" != method else indicator.label
+    assert f"Quality: {label} " in picks.summary()
 
 
-@pytest.mark.parametrize("indicator", INDICATORS.values(), ids=INDICATORS)
-def test_a_curve_ends_at_the_value_of_greedy(indicator):
+@pytest.mark.parametrize("name", [name for name in INDICATORS if name != "auto"])
+def test_a_curve_ends_at_the_value_of_greedy(name):
+    indicator = INDICATORS[name]
     picks = paretoid.select(front(30, 3), 4, method="greedy", indicator=indicator.name)
     curve = paretoid.indicator_curve(front(30, 3), 4, indicator=indicator.name)
     assert curve[-1] == pytest.approx(getattr(picks, indicator.attribute))

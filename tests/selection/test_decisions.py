@@ -106,8 +106,8 @@ def test_the_other_picks_make_room_for_a_fixed_one():
 
 def test_an_included_row_is_picked_though_dominated_or_repeated():
     points = np.array([[0, 2], [1, 1], [2, 0], [3, 3], [1, 1]])
-    assert paretoid.select(points, 9, include=[3, 4]).indices.tolist() == [0, 2, 3, 4]
-    assert select(points, 2, include=[3, 4]).labels.tolist() == [1, 1, 1, 0, 1]
+    assert paretoid.select(points, 9, include=[3, 4]).indices.tolist() == [0, 4, 2, 3]
+    assert select(points, 2, include=[3, 4]).labels.tolist() == [0, 0, 0, 1, 0]
     with pytest.raises(ValueError, match="same objectives"):
         paretoid.select(points, 3, include=[1, 4])
 
@@ -133,7 +133,7 @@ def test_igd_plus_favours_the_knee():
     x = np.linspace(0, 1, 101)
     points = np.vstack([np.c_[x, 1 - x], [0.15, 0.45]])
     assert paretoid.select(points, 1, indicator="igd+").indices.tolist() == [101]
-    assert paretoid.select(points, 1).indices.tolist() != [101]
+    assert paretoid.select(points, 1, indicator="igd").indices.tolist() != [101]
 
 
 def test_counts_radii_and_ranges_describe_each_picks_rows():
@@ -198,16 +198,16 @@ def test_the_curve_on_few_and_on_many_rows():
     points = front(30_000, 3)
     curve = paretoid.indicator_curve(points, 20)
     assert (np.diff(curve) < 0).all()
-    assert 1 < curve[-1] / paretoid.select(points, 20).igd < 1.12
+    assert 1 < curve[-1] / paretoid.select(points, 20, indicator="igd").igd < 1.12
 
 
 def test_a_series_for_each_row_goes_by_its_labels(runs):
     backwards = runs[::-1]
     picks = paretoid.select(backwards, 9, objectives="f?", feasible=runs["ok"], by=runs["solver"])
-    assert picks.rows.index.tolist() == [4, 3, 2, 1]
+    assert picks.rows.index.tolist() == [3, 4, 1, 2]
     assert picks.groups == picks.rows["solver"].tolist()
     picks = paretoid.select(backwards, 9, objectives="f?", constraints=runs["g"])
-    assert picks.rows.index.tolist() == [2, 1]
+    assert picks.rows.index.tolist() == [1, 2]
     with pytest.raises(ValueError, match="different row labels"):
         paretoid.select(runs.rename(index=str), 1, objectives="f?", feasible=runs["ok"])
 

@@ -163,7 +163,7 @@ def test_large_offsets_keep_small_distances():
 
 def test_constant_and_single_objectives():
     line = np.linspace(0, 1, 9)
-    assert paretoid.select(np.c_[line, 1 - line, np.ones(9)], 3).indices.tolist() == [1, 4, 7]
+    assert paretoid.select(np.c_[line, 1 - line, np.ones(9)], 3).indices.tolist() == [0, 4, 8]
     assert paretoid.select([3.0, 1, 2], 2).indices.tolist() == [1]
     assert select(np.ones((5, 2)), 3).indices.tolist() == [0]
 

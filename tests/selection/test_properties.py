@@ -18,6 +18,7 @@ from tests.selection.twins import column, front, select
 
 WAYS = [
     *({"method": method} for method in METHODS),
+    {"indicator": "igd"},
     {"effort": "fast"},
     {"effort": "best"},
     *({"method": method, "indicator": "igd+"} for method in ("auto", "greedy", "kmedoids")),

@@ -74,3 +74,16 @@ def swap_search(points, k, plus=False, start=None):
 
 def same_partition(a, b):
     return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
+
+
+def line(rows):
+    x = np.linspace(0, 1, rows)
+    return np.c_[x, 1 - x]
+
+
+def regret(points, picks):
+    scaled = (points - points.min(axis=0)) / np.ptp(points, axis=0)
+    weights = np.random.default_rng(5).dirichlet(np.ones(points.shape[1]), 4000)
+    parts = scaled[:, None] * weights
+    losses = np.hstack([parts.sum(axis=2), parts.max(axis=2)])
+    return 100 * (losses[list(picks)].min(axis=0) - losses.min(axis=0)).mean()

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paretoid.arrays import Ints
 from paretoid.cli.options import Data, given, numbers
 from paretoid.cli.source import find, listed
 from paretoid.selection import CellError
@@ -18,6 +17,7 @@ from paretoid.selection.options import Options
 from paretoid.tables import Table
 from paretoid.tables.cells import UNTYPED
 from paretoid.tables.formats.trials import largest_in_cells
+from paretoid.tables.stacking import Stacked
 from paretoid.tables.tidying import ROW_NAMES
 
 
@@ -29,6 +29,8 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
         objectives=_words_or_columns(table, data.objectives, {"all": "all"}),
         maximise=_words_or_columns(table, data.maximise, {"all": True, "none": False}),
         scale=scale.lower() if scale.isalpha() else numbers("--scale", scale),
+        log=_words_or_columns(table, data.log, {"all": "all"}),
+        average_by=data.average_by and list(map(str, find(table, "--average-by", data.average_by))),
         pareto_filter=data.pareto_filter,
         feasible=feasible and str(find(table, "--feasible", feasible, one=True)[0]),
         constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
@@ -51,6 +53,8 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
     if options.get("objectives") == "all" and frame.columns[0] == ROW_NAMES:
         is_compared = ROW_NAMES in dict(_bounds(frame, data))
         frame = frame if is_compared else frame.drop(columns=ROW_NAMES)
+    for name in find(table, "--average-by", data.average_by) if data.average_by else []:
+        frame[name] = table.text(name)  # 1.1 and 1.10 are different designs
     if exact := _compared_exactly(table, data):
         for name in exact - set(_named(frame, "objectives", options.get("objectives", "all"))):
             frame[name] = table.typed(name)
@@ -127,10 +131,13 @@ def typed_by_cells(table: Table, data: Data) -> list[Any]:
     ]
 
 
-def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> str | Ints:
-    """Return the keyword `by`: a column of `frame`, or the run that each row is in."""
-    if by.casefold() == "run" and "run" not in [str(name).casefold() for name in frame.columns]:
-        return table.runs
+def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> Any:
+    """Return the keyword `by`: a column of `frame`, or the run or file that each row is in."""
+    if by.casefold() not in [str(name).casefold() for name in frame.columns]:
+        if by.casefold() == "run":
+            return table.runs
+        if by.casefold() == "file":
+            return table.files if isinstance(table, Stacked) else [table.source] * len(frame)
     (name,) = find(table, "--by", by, one=True)
     if name not in _compared_exactly(table, data):  # which has its own type already
         frame[name] = table.text(name)  # 007 and 7 are different groups

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from paretoid.catalogue import INDICATORS
 from paretoid.cli import options as shared
-from paretoid.cli.options import given, numbers, option
+from paretoid.cli.options import given, option, per_objective
 
 _RUNS = "Comparison"
 
@@ -41,6 +41,7 @@ def compare(
     from paretoid.cli.screen import compile_notice, say, wants_progress
     from paretoid.cli.source import introduce, opened
 
+    indicator = indicator or "igd"
     to = Destinations(reading.files(file), output, as_json, plot)
     with (
         opened(file, reading) as table,
@@ -48,7 +49,7 @@ def compare(
         compile_notice(),
     ):
         frame, keywords = archive(table, data)
-        keywords |= given(indicator=indicator, ref=ref and numbers("--ref", ref))
+        keywords |= given(indicator=indicator, ref=ref and per_objective("--ref", ref))
         scores = comparison.compare(
             frame,
             k,

@@ -1,8 +1,8 @@
 """`paretoid select` on many files, or on a Dask cluster."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -20,6 +20,13 @@ from paretoid.tables.cells import TEXT, UNTYPED, text_of
 from paretoid.tables.many import Files, matching, read_many
 from paretoid.workers import thread_count
 
+_SMALL_BYTES = 50_000_000  # on disk; so much is read whole, and gets every option
+
+
+def are_small(paths: list[str]) -> bool:
+    """Tell whether the files together are few enough bytes to be one table in memory."""
+    return sum(Path(path).stat().st_size for path in paths) <= _SMALL_BYTES
+
 
 def send_from_many(
     pattern: str,
@@ -35,7 +42,6 @@ def send_from_many(
     """Select from the files that `pattern` matches, and write each pick with its file and row."""
     paths = matching(pattern)
     require("dask", "dask", *(["distributed"] if scheduler else []))
-    replace(to, sources=paths)  # refuses to overwrite one
     files = read_many(pattern, convert=partial(_frame, data), **reading.keywords())
     _, keywords = archive(files.first, data)
     threads = thread_count(searching.get("n_jobs"))
@@ -50,7 +56,7 @@ def send_from_many(
 
     def figures() -> dict[str, Any]:
         more = {"files": picks.sources, "positions": picks.positions, "exact": picks.exact}
-        return pick_figures(picks, slice(None), searching) | more
+        return pick_figures(picks, searching) | more
 
     to.send(added(rows, (pick_details(picks) if details else {}) | places), figures, picks.plot)
 

@@ -1,6 +1,7 @@
 """The options that commands share, and how their values are spelt."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -51,6 +52,24 @@ def numbers(name: str, text: str, kind: type = float) -> list[Any]:
     except ValueError:
         what = "whole numbers" if kind is int else "numbers"
         raise ValueError(f"{name} takes {what} with commas between them, got {text!r}") from None
+
+
+def per_objective(name: str, text: str) -> list[float] | dict[str, float]:
+    """Return an option's numbers: one for each objective in turn, or some as name=value."""
+    if "=" not in text:
+        return numbers(name, text)
+    pairs = re.findall(r"\s*(.+?)\s*=([^=,]+)(?:,|$)", text)
+    if (
+        len(pairs) != text.count("=")
+        or "," in text.rpartition("=")[2]
+        or len(dict(pairs)) < len(pairs)
+    ):
+        raise ValueError(f"{name} takes each name once, as in cost=2,mass=1, got {text!r}")
+    return {key: numbers(name, value)[0] for key, value in pairs}
+
+
+def flag(keyword: str) -> str:
+    return f"--{keyword.replace('_', '-')}"
 
 
 def given(**keywords: Any) -> dict[str, Any]:
@@ -122,11 +141,24 @@ class Data:
     ] = None
     maximise: Annotated[
         str | None,
-        option(_DATA, "Objectives to maximise, all or none.", "--maximise", metavar="COLUMNS"),
+        option(
+            _DATA,
+            "Objectives to maximise, all or none.",
+            "--maximise",
+            "--maximize",
+            metavar="COLUMNS",
+        ),
     ] = None
     scale: Annotated[
         str, option(_DATA, "auto, range, none, or each objective's unit.", "--scale", metavar="HOW")
     ] = "auto"
+    log: Annotated[
+        str | None, option(_DATA, "Objectives in which ratios matter.", "--log", metavar="COLUMNS")
+    ] = None
+    average_by: Annotated[
+        str | None,
+        option(_DATA, "Average the rows that share these, as repeats.", metavar="COLUMNS"),
+    ] = None
     pareto_filter: Annotated[bool, option(_DATA, "Keep only distinct non-dominated rows.")] = True
     feasible: Annotated[
         str | None, option(_DATA, "Keep rows where this is true.", metavar="COLUMN")
@@ -139,6 +171,40 @@ class Data:
     ] = None
     where: Annotated[
         list[str] | None, option(_DATA, "Such as 'cost<=5'. May be repeated.", metavar="BOUND")
+    ] = None
+
+
+_ASK = "Questions"
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What to ask of a selection, as it is typed."""
+
+    zoom: Annotated[
+        int | None,
+        option(_ASK, "Select again among what this pick, from 1, stands for.", metavar="PICK"),
+    ] = None
+    weights: Annotated[
+        str | None,
+        option(_ASK, "One compromise: cost=2 or 2,1. Without -k, the result.", metavar="NUMBERS"),
+    ] = None
+    knees: Annotated[
+        int | None, option(_ASK, "The sharpest knees. Without -k, the result.", metavar="N")
+    ] = None
+    versus: Annotated[
+        str | None, option(_ASK, "What is gained and lost between two picks.", metavar="PICK,PICK")
+    ] = None
+    alternatives: Annotated[
+        str | None,
+        option(_ASK, "N unlike rows (3) that do nearly as well as a pick.", metavar="PICK[,N]"),
+    ] = None
+    variables: Annotated[
+        str | None, option(_ASK, "The columns in which alternatives differ.", metavar="COLUMNS")
+    ] = None
+    within: Annotated[
+        float | None,
+        option(_ASK, "How much worse they may be, of each range. Default: 0.05.", metavar="X"),
     ] = None
 
 
@@ -155,7 +221,7 @@ Report = Annotated[
 
 SEARCH = "Search"
 _PURPOSES = ", ".join(f"{name} ({indicator.purpose})" for name, indicator in INDICATORS.items())
-IndicatorName = Annotated[str, option(SEARCH, f"{_PURPOSES}.", metavar="NAME")]
+IndicatorName = Annotated[str | None, option(SEARCH, f"{_PURPOSES}.", metavar="NAME")]
 Ref = Annotated[str | None, option(SEARCH, "The hypervolume's reference point.", metavar="NUMBERS")]
 RandomState = Annotated[
     int, option(SEARCH, "The same seed gives the same result.", "--random-state", metavar="SEED")

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from paretoid.catalogue import METHODS
 from paretoid.cli import options as shared
-from paretoid.cli.options import SEARCH, WRITE, given, numbers, option
+from paretoid.cli.options import SEARCH, WRITE, flag, given, numbers, option, per_objective
 
 _PICKS = "Picks"
+_ALONE = {"weights", "knees"}  # the questions that need no picks
 
 
 def select(
@@ -26,22 +27,23 @@ def select(
     ] = False,
     by: Annotated[
         str | None,
-        option(_PICKS, "Pick for each group. 'run' splits at empty lines.", metavar="COLUMN"),
+        option(_PICKS, "Pick for each group: a column, run or file.", metavar="COLUMN"),
     ] = None,
-    zoom: Annotated[
-        int | None,
-        option(_PICKS, "Select again among what this pick, from 1, stands for.", metavar="PICK"),
-    ] = None,
-    weights: Annotated[
+    near: Annotated[
         str | None,
-        option(_PICKS, "Find one compromise. Without -k it is the result.", metavar="NUMBERS"),
+        option(_PICKS, "Pick near these levels: cost=30. Without -k, one row.", metavar="LEVELS"),
+    ] = None,
+    previous: Annotated[
+        str | None,
+        option(_PICKS, "An earlier output, whose picks stay unless beaten.", metavar="FILE"),
     ] = None,
     curve: Annotated[
         bool, option(_PICKS, "Give the indicator for 1 to k picks, to help choose k.", "--curve")
     ] = False,
+    questions: shared.Questions,
     data: shared.Data,
     method: Annotated[str | None, option(SEARCH, f"{', '.join(METHODS)}.", metavar="NAME")] = None,
-    indicator: shared.IndicatorName = "igd",
+    indicator: shared.IndicatorName = None,
     ref: shared.Ref = None,
     effort: Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")] = None,
     representative: Annotated[
@@ -67,56 +69,55 @@ def select(
 
     Example: paretoid select designs.csv -k 10 --objectives cost,range --maximise range
 
-    A quoted pattern, such as 'runs/*.parquet', streams many files as one archive.
+    A quoted pattern, such as 'runs/*.parquet', reads many files as one archive.
     """
-    if k is None and (curve or (max_error is None and weights is None)):
+    asked = given(**vars(questions))
+    if k is None and (curve or not (given(max_error=max_error, near=near) or _ALONE & set(asked))):
         raise ValueError(
             "say how many rows to pick with -k" + ", or give --max-error" * (not curve)
         )
     if curve:
-        _refuse_with_curve(
-            max_error=max_error, zoom=zoom, weights=weights, details=details or None, report=report
-        )
+        for name in asked | given(max_error=max_error, details=details or None, report=report):
+            raise ValueError(f"--curve picks no rows, so {flag(name)} does not apply")
 
-    from paretoid.cli import picks
+    from paretoid.cli import many, picks
     from paretoid.cli.archive import archive, groups, naming_cells
     from paretoid.cli.destinations import Destinations
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
+    from paretoid.tables.many import matching
 
-    to = Destinations(reading.files(file), output, as_json, plot, report)
+    is_many = scheduler is not None or bool(set(file) & set("*?[") and not Path(file).exists())
+    sources = matching(file) if is_many else reading.files(file)
+    to = Destinations(sources, output, as_json, plot, report)
     searching = given(
         max_error=max_error,
         include=include and numbers("--include", include, int),
         keep_extremes=keep_extremes or None,
+        near=near and per_objective("--near", near),
         method=method,
         indicator=indicator,
-        ref=ref and numbers("--ref", ref),
+        ref=ref and per_objective("--ref", ref),
         effort=effort,
         representative=representative,
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    if scheduler is not None or (set(file) & set("*?[") and not Path(file).exists()):
-        from paretoid.cli.many import send_from_many
-
-        for name in given(by=by, zoom=zoom, weights=weights, curve=curve or None, report=report):
-            raise ValueError(f"--{name} needs the whole archive in memory, not in partitions")
+    if is_many and (scheduler is not None or not many.are_small(sources)):
+        whole = given(by=by, near=near, previous=previous, curve=curve or None, report=report)
+        for name in asked | whole:
+            raise ValueError(f"{flag(name)} needs the whole archive in memory, not in partitions")
         searching["progress"] = wants_progress(progress, long=True)
-        send_from_many(file, k, scheduler, reading, data, searching, to, details=details)
+        many.send_from_many(file, k, scheduler, reading, data, searching, to, details=details)
         return
-    with opened(file, reading) as table, naming_cells(table), compile_notice():
+    with opened(file, reading, is_many=is_many) as table, naming_cells(table), compile_notice():
         frame, keywords = archive(table, data)
         keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
         if by is not None:
             keywords["by"] = groups(table, frame, by, data)
+        if previous is not None:
+            keywords["previous"] = picks.earlier_rows(previous, keywords)
         if curve and k is not None:
             picks.send_curve(table, frame, k, keywords, to)
         else:
-            importance = None if weights is None else numbers("--weights", weights)
-            picks.send_picks(table, frame, k, keywords, to, zoom, importance, details=details)
-
-
-def _refuse_with_curve(**options: object) -> None:
-    for name in given(**options):
-        raise ValueError(f"--curve picks no rows, so --{name.replace('_', '-')} does not apply")
+            picks.send_picks(table, frame, k, keywords, questions, to, details=details)

@@ -14,11 +14,16 @@ from paretoid.tables import Table
 
 
 @contextmanager
-def opened(file: str, reading: Reading) -> Iterator[Table]:
+def opened(file: str, reading: Reading, *, is_many: bool = False) -> Iterator[Table]:
     """Read the file. What was passed over is said, or else joins the error that ends the block."""
     if file == "-" and sys.stdin.isatty():
         raise ValueError("- stands for standard input, but nothing is piped in")
-    table = tables.read(file, **reading.keywords())
+    if is_many:
+        from paretoid.tables.many import read_together
+
+        table: Table = read_together(file, **reading.keywords())
+    else:
+        table = tables.read(file, **reading.keywords())
     try:
         yield table
     except ValueError as error:

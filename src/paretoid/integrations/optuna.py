@@ -25,7 +25,7 @@ def select_trials(study: Study, k: int | None = None, **options: Any) -> list[Fr
         >>> for cost in range(9):
         ...     study.add_trial(optuna.trial.create_trial(values=[cost, 2 * cost]))
         >>> [trial.values for trial in select_trials(study, 3)]
-        [[1, 2], [4, 8], [7, 14]]
+        [[0, 0], [4, 8], [8, 16]]
     """
     trials = study.get_trials()
     return [trials[at] for at in _select(study, trials, k, options).indices]

@@ -71,7 +71,7 @@ class RepresentativeTruncation(Truncation):  # type: ignore[misc]
             random_state=random_state,
             **self.options,
         ).indices
-        return np.concatenate([picks, order[~np.isin(order, picks)]])[:k]
+        return np.concatenate([np.sort(picks), order[~np.isin(order, picks)]])[:k]
 
 
 class RepresentativeSurvival(Survival):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from paretoid.arrays import Floats
-from paretoid.catalogue import INDICATORS
+from paretoid.catalogue import INDICATORS, Indicator
 from paretoid.checks import one_of
 from paretoid.plots import style
 from paretoid.plots.layout import Axis, direction
@@ -29,7 +29,7 @@ def plot_curve(curve: Floats, indicator: str = "igd", ax: Axes | None = None) ->
     ax.plot(range(1, len(curve) + 1), curve, color=colour(0), marker=marker, mec="white", lw=2)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_ylim(bottom=0)
-    style.name_axes(ax, ["number of picks, k", f"{shown.label}    ({direction(shown.maximise)})"])
+    style.name_axes(ax, ["number of picks, k", f"{_named(shown)}    ({direction(shown.maximise)})"])
     style.caption(ax, "How many picks?", "Where the curve flattens, more picks add little")
     return ax
 
@@ -49,7 +49,7 @@ def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     tints = np.where(beaten, ARCHIVE, colour(0))
     ax.scatter(seconds, means, s=70, c=tints, edgecolors="white", zorder=3)
     ax.set_xscale("log")
-    axis = Axis.over(f"mean {shown.label}", means, maximise=shown.maximise)
+    axis = Axis.over(f"mean {_named(shown)}", means, maximise=shown.maximise)
     if 0 < 5 * (usual := abs(float(np.median(means)) - axis.best)) < axis.high - axis.low:
         axis = axis._replace(bend=usual)  # or one poor method would flatten the rest
         ax.set_yscale("function", functions=(axis.forward, axis.inverse))
@@ -65,3 +65,7 @@ def plot_comparison(scores: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     style.name_axes(ax, ["seconds    (← lower is better)", f"{axis.name}    ({axis.hint})"])
     style.caption(ax, "Quality against time", "Blue: no method is both better and quicker")
     return ax
+
+
+def _named(indicator: Indicator) -> str:
+    return f"{indicator.label}, {indicator.unit}" if indicator.unit else indicator.label

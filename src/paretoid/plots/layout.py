@@ -12,23 +12,25 @@ MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing a
 
 
 class Axis(NamedTuple):
-    """An objective's axis. It is linear, unless a far tail would flatten everything else."""
+    """An objective's axis. It is linear or logarithmic, unless a far tail would flatten it."""
 
     name: str
     maximise: bool
     low: float
     high: float
     bend: float | None  # how far from the best value compression sets in
+    log: bool = False
 
     @classmethod
-    def over(cls, name: str, values: Floats, *, maximise: bool = False) -> Self:
+    def over(cls, name: str, values: Floats, *, maximise: bool = False, log: bool = False) -> Self:
         """Return the axis that spans `values`."""
         low, high = float(values.min()), float(values.max())
         if low == high:
             low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
         bulk = float(np.percentile(high - values if maximise else values - low, 95))
         label = f"objective {name}" if re.fullmatch(r"\d{1,3}", name) else name
-        return cls(label, maximise, low, high, bulk / 2 if 0 < 20 * bulk < high - low else None)
+        bend = bulk / 2 if 0 < 20 * bulk < high - low and not log else None
+        return cls(label, maximise, low, high, bend, log)
 
     @property
     def best(self) -> float:
@@ -36,15 +38,21 @@ class Axis(NamedTuple):
 
     @property
     def hint(self) -> str:
-        return direction(self.maximise) + (", tail compressed" if self.bend else "")
+        return (
+            direction(self.maximise)
+            + ", tail compressed" * bool(self.bend)
+            + ", log scale" * self.log
+        )
 
     def forward(self, values: Any) -> Any:
         """Compress twice, so that even a tail of many orders leaves the rest its room."""
+        if self.log:
+            return np.log(values)
         return np.arcsinh(np.arcsinh((values - self.best) / self.bend)) if self.bend else values
 
     def inverse(self, places: Any) -> Any:
         if not self.bend:
-            return places
+            return np.exp(places) if self.log else places
         return np.sinh(np.sinh(np.clip(places, -7, 7))) * self.bend + self.best
 
     def place(self, values: Any) -> Any:
@@ -54,12 +62,15 @@ class Axis(NamedTuple):
 
     def ticks(self) -> tuple[list[float], list[str]]:
         """Return round values along the axis, and their labels."""
-        from matplotlib.ticker import MaxNLocator
+        from matplotlib.ticker import LogLocator, MaxNLocator
 
         if self.bend:
             even = self.inverse(np.linspace(self.forward(self.low), self.forward(self.high), 11))
             steps = np.floor(np.log10(np.abs(even[1::2] - self.best)))
             values = [round(v, -int(step)) for v, step in zip(even[1::2], steps, strict=True)]
+        elif self.log and self.high > 10 * self.low:
+            subs = (1, 2, 5) if self.high < 1000 * self.low else (1,)
+            values = list(LogLocator(subs=subs, numticks=9).tick_values(self.low, self.high))
         else:
             values = list(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(self.low, self.high))
         values = sorted({float(value) for value in values if self.low <= value <= self.high})
@@ -85,8 +96,10 @@ def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
 def objective_axes(view: SelectionView) -> list[Axis]:
     """Return an axis for each objective, spanning the candidates."""
     candidates = view.labels >= 0
+    if view.best is not None:
+        candidates[view.best] = True
     return [
-        Axis.over(name, view.values[candidates, j], maximise=view.maximise[j])
+        Axis.over(name, view.values[candidates, j], maximise=view.maximise[j], log=j in view.logs)
         for j, name in enumerate(view.objectives)
     ]
 
@@ -96,7 +109,7 @@ def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
     if view.groups is None:
         return np.arange(len(view.picks)) * (len(view.picks) <= MOST_NUMBERED), []
     names = list(dict.fromkeys(map(str, view.groups)))
-    return np.array([names.index(str(group)) for group in view.groups]), names
+    return np.array([names.index(str(group)) for group in view.groups], int), names
 
 
 def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:

@@ -12,6 +12,7 @@ COLOURS = [
     "#882255",
 ]
 INK, MUTED, ARCHIVE, RULE = "#1F2933", "#616E7C", "#9AA5B1", "#E4E7EB"
+STAR = "#F0E442"
 
 
 def colour(position: int) -> str:

@@ -11,10 +11,12 @@ from matplotlib.ticker import MaxNLocator
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
 from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
-from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, STAR, colour
 from paretoid.views import SelectionView
 
 _MOST_POINTS, _MOST_LINES = 20_000, 1_500
+# Large enough that its points show around the disc of a pick that is the compromise too.
+_STAR: dict[str, Any] = {"marker": "*", "c": STAR, "edgecolors": INK, "lw": 0.8, "zorder": 6}
 
 
 def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
@@ -29,17 +31,21 @@ def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
     shown = sampled(candidates, _MOST_LINES if parallel else _MOST_POINTS, labels)
     tints, groups = pick_tints(view)
     note = "Grey: the candidates." if parallel else "Dots: what each pick stands for."
+    note = note if len(picked) else "Grey: the candidates."
+    best = values[[] if view.best is None else [view.best]]
+    note += " Star: the compromise." * len(best)
     if parallel:
         ax = style.canvas(ax, width=min(max(7.2, 1.25 * len(axes)), 20))
         _parallel(ax, axes, values[shown], picked, tints)
+        _star_line(ax, axes, best)
     else:
         ax = style.canvas(ax, projection="3d" if len(axes) == 3 else None)
         if len(axes) == 2 and len(candidates) < len(labels):
             others = values[sampled(np.flatnonzero(labels < 0), _MOST_POINTS)]
             x, y = others.T
             ax.scatter(x, y, s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True)
-            note += " Grey: the other rows in that range."
-        _scatter(ax, axes, values[shown], picked, tints, labels[shown])
+            note += " Grey: other rows." * bool(len(picked))
+        _scatter(ax, axes, values[shown], picked, tints, labels[shown], best)
     if 1 < len(groups) <= len(COLOURS):
         keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
         blanks = [""] * len(keys)  # Matplotlib 3.9 would drop a name that starts with "_"
@@ -53,24 +59,36 @@ def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
 
 
 def _scatter(
-    ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints: Ints, labels: Ints
+    ax: Axes,
+    axes: list[Axis],
+    archive: Floats,
+    picked: Floats,
+    tints: Ints,
+    labels: Ints,
+    best: Floats,
 ) -> None:
     alpha = float(np.clip(8 / np.sqrt(len(archive)), 0.06, 0.55))
     faint: dict[str, Any] = {"s": 14, "alpha": alpha, "lw": 0, "rasterized": True}
     faint["c"] = to_rgba_array(COLOURS)[tints[labels] % len(COLOURS)] if tints.any() else ARCHIVE
     bold: dict[str, Any] = {"s": 30, "edgecolors": "white", "lw": 0.6, "zorder": 4}
     bold["c"] = colours = [colour(tint) for tint in tints]
+    star: dict[str, Any] = _STAR | {
+        "s": 900 if len(picked) <= MOST_NUMBERED else 200,
+        "clip_on": False,
+    }
     if len(axes) == 1:
-        archive, picked = (np.column_stack([rows, 0 * rows]) for rows in (archive, picked))
+        archive, picked, best = (np.hstack([rows, 0 * rows]) for rows in (archive, picked, best))
         ax.set_yticks([])
     if ax.name == "3d":
         _tilt(ax, axes)
-        bold["depthshade"] = faint["depthshade"] = False
+        bold["depthshade"] = faint["depthshade"] = star["depthshade"] = False
     elif len(axes) == 3:
         bold |= {"c": picked[:, 2], "cmap": "cividis", "vmin": axes[2].low, "vmax": axes[2].high}
+        bold["norm"] = "log" if axes[2].log else "linear"
         axes, third, faint["c"] = axes[:2], axes[2], ARCHIVE
-        archive, picked = archive[:, :2], picked[:, :2]
+        archive, picked, best = archive[:, :2], picked[:, :2], best[:, :2]
     ax.scatter(*archive.T, **faint)
+    ax.scatter(*best.T, **star)
     dots = ax.scatter(*picked.T, **bold)
     if "cmap" in bold:
         colours = dots.to_rgba(bold["c"]).tolist()
@@ -98,7 +116,7 @@ def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints
     style.parallel_axes(ax, axes)
     alpha = float(np.clip(4 / np.sqrt(len(archive)), 0.08, 0.5))
     style.parallel_lines(ax, axes, archive, color=ARCHIVE, alpha=alpha, lw=0.6, rasterized=True)
-    numbered = len(picked) <= MOST_NUMBERED
+    numbered = 0 < len(picked) <= MOST_NUMBERED
     colours = [colour(tint) for tint in tints]
     width = 2 if numbered else 0.7
     heights = style.parallel_lines(ax, axes, picked, colors=colours, lw=width, zorder=4)
@@ -110,6 +128,12 @@ def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints
             ax.plot([last, x], [end, y], color=tint, lw=0.8, ls=":")
         ax.set_xlim(right=last + 0.07 * len(axes))
         _number(ax, places, colours, size=min(9, 150 / len(ends)))
+
+
+def _star_line(ax: Axes, axes: list[Axis], best: Floats) -> None:
+    heights = style.parallel_lines(ax, axes, best, color=INK, lw=1.2, ls="--", zorder=5)
+    for line in heights:
+        ax.scatter(range(len(axes)), line, s=130, clip_on=False, **_STAR)
 
 
 def _number(ax: Axes, places: Floats, colours: list[Any], size: float = 9) -> None:

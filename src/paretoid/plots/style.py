@@ -57,7 +57,11 @@ def scale_axes(ax: Axes, axes: Sequence[Axis]) -> None:
     ]
     name_axes(ax, [f"{axis.name}{gap}({hint})" for axis, hint in zip(axes, hints, strict=True)])
     for letter, axis in zip("xyz", axes, strict=False):
-        if axis.bend:
+        if axis.log and ax.name != "3d":
+            ax.set(**{f"{letter}scale": "log"})
+            getattr(ax, f"set_{letter}ticks")(*axis.ticks())
+            getattr(ax, f"set_{letter}ticks")([], minor=True)
+        elif axis.bend or axis.log:
             getattr(ax, f"set_{letter}scale")("function", functions=(axis.forward, axis.inverse))
             getattr(ax, f"set_{letter}ticks")(*axis.ticks())
         low, high = axis.forward(np.array([axis.low, axis.high]))
@@ -69,7 +73,9 @@ def parallel_axes(ax: Axes, axes: Sequence[Axis]) -> None:
     """Draw an upright axis for each objective, with its best value at the top."""
     ax.grid(visible=False)
     ax.set(xlim=(-0.45, len(axes) - 0.7), ylim=(-0.03, 1.03), yticks=[])
-    names = [f"{axis.name}\n({'max' if axis.maximise else 'min'})" for axis in axes]
+    names = [
+        f"{axis.name}\n({'max' if axis.maximise else 'min'}{', log' * axis.log})" for axis in axes
+    ]
     slant: dict[str, Any] = {}
     if max(len(axis.name) for axis in axes) * len(axes) > 11 * ax.figure.bbox.width / ax.figure.dpi:
         slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}

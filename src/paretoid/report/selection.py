@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.plots.palette import STAR
 from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
 from paretoid.tables import as_text, formulas
 from paretoid.views import SelectionView
@@ -22,7 +23,7 @@ def selection_page(view: SelectionView, path: str | Path | None = None, source: 
 
     `source` is the file that the archive came from.
     """
-    picks, candidates = view.picks, view.counts.sum()
+    picks, candidates = view.picks, view.candidates
     axes, (tints, groups) = objective_axes(view), pick_tints(view)
     cells = as_text(as_frame(view.rows)).iloc[:_MOST_PICKS]
     listed = cells.to_numpy().tolist()
@@ -30,6 +31,7 @@ def selection_page(view: SelectionView, path: str | Path | None = None, source: 
     k = int(np.searchsorted(np.cumsum(sizes), DATA_BYTES / 2))
     room = DATA_BYTES // 3 // (_BYTES_PER_VALUE * len(axes))
     shown = sampled(np.flatnonzero(view.labels >= 0), min(_MOST_CANDIDATES, room), view.labels)
+    shown = shown if view.best is None else np.union1d(shown, view.best)
     drawn = np.concatenate([picks[:k], shown[~np.isin(shown, picks[:k])]])
 
     notes = []
@@ -44,6 +46,8 @@ def selection_page(view: SelectionView, path: str | Path | None = None, source: 
         "axes": [_axis(axis, view.values[drawn, j]) for j, axis in enumerate(axes)],
         "positions": view.positions[drawn],
         "labels": view.labels[drawn],
+        "best": None if view.best is None else drawn.tolist().index(view.best),
+        "star": STAR,
         "columns": list(cells.columns),
         "objectives": view.objectives,
         "rows": listed[:k],
@@ -80,6 +84,6 @@ def _axis(axis: Axis, values: Any) -> dict[str, Any]:
         "hint": axis.hint,
         "ticks": axis.place(np.array(ticks)),
         "tickLabels": labels,
-        "values": rounded(values, 14 if axis.bend else 8),
+        "values": rounded(values, 14 if axis.bend or axis.log else 8),
         "places": axis.place(values).round(5),
     }

@@ -5,19 +5,21 @@ from typing import Any
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.catalogue import INDICATORS
 from paretoid.checks import Seed, generator, whole_number
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import add, covered_by
 from paretoid.geometry.seeds import filled
-from paretoid.selection.candidates.archive import Pool, read_archive
+from paretoid.selection.candidates.archive import Pool
+from paretoid.selection.candidates.reading import read_archive
 from paretoid.selection.options import Options
-from paretoid.selection.search.picking import load, solve
+from paretoid.selection.search.greedy import greedy_on_sample
+from paretoid.selection.search.picking import load
 from paretoid.selection.search.problem import SubsetProblem
-from paretoid.selection.search.sampling import importance, sample
 from paretoid.workers import Workers
 
-_REFUSED = {"k", "max_error", "include", "keep_extremes", "method", "effort", "representative"}
-_MIN_SAMPLE, _SAMPLE_PER_PICK = 4000, 20  # greedy's time grows as the square of its rows
+REFUSED = {"max_error", "include", "keep_extremes", "previous"}
+REFUSED |= {"method", "effort", "representative"}
 
 
 def indicator_curve(
@@ -37,7 +39,7 @@ def indicator_curve(
     Args:
         data: As for `select`.
         max_k: The largest number of picks.
-        indicator: As for `select`.
+        indicator: As for `select`. `"auto"` gives the regret of picks that also cover the front.
         random_state: As for `select`.
         n_jobs: As for `select`.
         **options: Those of `select` that describe the archive, such as `objectives` and `where`.
@@ -47,18 +49,17 @@ def indicator_curve(
         [0.49, 0.19, 0.0]
     """
     max_k, rng = whole_number("max_k", max_k), generator(random_state)
-    if others := options.keys() - (set(Options._fields) - _REFUSED):
+    if others := options.keys() - (set(Options._fields) - REFUSED - {"k"}):
         raise ValueError(f"indicator_curve cannot honour {', '.join(sorted(others))}")
-    plan = Options(max_k, method="greedy", indicator=indicator, **options).checked()
+    plan = Options(max_k, indicator=indicator, **options).checked()
     with Workers(n_jobs, progress=plan.progress) as workers:
         archive = read_archive(data, plan, workers)
         orders = [
             _greedy_order(SubsetProblem.of(archive, pool, plan, rng, workers))
             for pool in archive.pools
         ]
-    if plan.goal.module:
-        measure, sizes = load(f"{plan.goal.module}.measure"), range(1, max_k + 1)
-        return np.array([measure(archive, [order[:k] for order in orders]) for k in sizes])
+        if module := INDICATORS[indicator].module:
+            return np.asarray(load(f"{module}.curve")(archive, orders, max_k, workers))
     pairs = zip(archive.pools, orders, strict=True)
     costs = [_total_distances(pool, order, max_k, plan.goal.plus) for pool, order in pairs]
     candidates = sum(len(pool.members) for pool in archive.pools)
@@ -68,14 +69,12 @@ def indicator_curve(
 def _greedy_order(problem: SubsetProblem) -> Ints:
     """Return up to k points in the order that greedy picks them."""
     count, k = len(problem.points), problem.k
-    rows, size = np.arange(count), max(_MIN_SAMPLE, _SAMPLE_PER_PICK * k)
     if count == 1:
-        return rows
+        return np.arange(1)
     problem = problem._replace(k=min(k, count - 1))
-    if count > size and not problem.options.goal.module:
-        rows, weights = sample(problem, importance(problem), size, rows[:0])
-        problem = problem.restricted(rows, weights)
-    return filled(rows[solve(problem)[0]], min(k, count), count)
+    module = problem.options.goal.module
+    order = load(f"{module}.greedy")(problem) if module else greedy_on_sample(problem)
+    return filled(order, min(k, count), count)
 
 
 def _total_distances(pool: Pool, order: Ints, max_k: int, plus: bool) -> Floats:

@@ -27,28 +27,33 @@ class Options(NamedTuple):
     objectives: Columns | None = None
     maximise: Directions = False
     scale: ScaleOption = "auto"
+    log: Columns | None = None
     pareto_filter: bool = True
     method: str = "auto"
-    indicator: str = "igd"
+    indicator: str = "auto"
     ref: PerObjective | None = None
     effort: str = "normal"
     representative: str = "medoid"
     max_error: float | None = None
     include: ArrayLike | None = None
     keep_extremes: bool = False
+    previous: Any = None
+    near: PerObjective | None = None
     feasible: ArrayLike | str | int | None = None
     constraints: Columns | ArrayLike | None = None
     tolerance: float = 1e-9
     where: str | Iterable[str] | None = None
     by: ArrayLike | str | int | None = None
+    average_by: Columns | None = None
     random_state: Seed = 0
     n_jobs: int | None = None
     progress: bool = False
 
     @property
     def goal(self) -> Indicator:
-        """The indicator to optimise."""
-        return INDICATORS[self.indicator]
+        """The indicator to optimise. Only the default search of a front heeds regret."""
+        is_plain = self.method != "auto" or not self.pareto_filter or self.max_error is not None
+        return INDICATORS["igd" if self.indicator == "auto" and is_plain else self.indicator]
 
     @property
     def reported(self) -> list[Indicator]:
@@ -73,7 +78,7 @@ class Options(NamedTuple):
         flag("pareto_filter", self.pareto_filter)
         self._check_method()
         plain: dict[str, Any] = {} if k is self.k else {"k": k}
-        for name in "objectives", "maximise", "constraints":
+        for name in "objectives", "maximise", "log", "constraints", "average_by":
             if (columns := getattr(self, name)) is not None and isinstance(columns, _UNPICKLABLE):
                 plain[name] = list(columns)  # type: ignore[arg-type]
         return self._replace(**plain) if plain else self
@@ -84,10 +89,10 @@ class Options(NamedTuple):
         one_of("indicator", self.indicator, INDICATORS)
         one_of("effort", self.effort, EFFORTS)
         one_of("representative", self.representative, REPRESENTATIVES)
-        if self.max_error is not None and self.changed("indicator", "effort"):
+        if self.max_error is not None and (self.goal.name != "igd" or self.changed("effort")):
             raise ValueError("max_error bounds plain distance, and takes no indicator or effort")
-        given = self.changed("effort", "representative", "max_error")
-        given += [FIXED] * bool(self.keep_extremes or self.include is not None)
+        given = self.changed("effort", "representative", "max_error", "previous")
+        given += [FIXED] * bool(self.changed("include", "keep_extremes"))
         able = {f"indicator={self.indicator!r}": self.goal.methods}
         for option in given:
             able[option] = tuple(name for name in METHODS if option in METHODS[name].honours)

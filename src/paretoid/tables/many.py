@@ -23,6 +23,7 @@ from paretoid.tables.formats.parquet import files_in, folder_cells, parquet
 from paretoid.tables.formats.trials import as_trials
 from paretoid.tables.loading import mapped
 from paretoid.tables.reading import read
+from paretoid.tables.stacking import Stacked, stacked
 from paretoid.tables.table import Table
 
 _CELLS_PER_PARTITION = 4_000_000
@@ -85,6 +86,28 @@ def read_many(
         ['run1.txt', 'run2.txt']
     """
     require("dask", "dask")
+    return Files(*_parts(pattern, convert, options))
+
+
+def read_together(pattern: str | Path, **options: Any) -> Stacked:
+    """Return the files that match `pattern` as one table in memory, checked as by `read_many`."""
+    parts, first = _parts(pattern, attrgetter("cells"), options)
+    tables = []
+    for part in map(File.opened, parts):
+        if part.table is not None:
+            if set(part.table.cells) != set(first.cells):
+                ours, others = (", ".join(map(str, t.cells)) for t in (part.table, first))
+                raise ValueError(
+                    f"{part.name} has other columns than the rest: {ours[:200]}, not {others[:200]}"
+                )
+            tables.append((part.table, part.first_row))
+    return stacked(str(pattern), tables)
+
+
+def _parts(
+    pattern: str | Path, convert: Callable[[Table], pd.DataFrame], options: dict[str, Any]
+) -> tuple[list["File"], Table]:
+    """Return the partitions, and the first that has rows."""
     stated = {name: value for name, value in options.items() if value is not None}
     if stated.pop("join", None):
         raise ReadError(Option("join"), " takes single files, and no pattern")
@@ -94,7 +117,7 @@ def read_many(
     if first is None:
         raise ValueError(f"the files that match {pattern} have no rows")
     make = partial(make, columns=list(first.cells), mark=first.mark, keywords=first.keywords)
-    return Files([make(*piece) for piece in pieces], first)
+    return [make(*piece) for piece in pieces], first
 
 
 class File(Source):

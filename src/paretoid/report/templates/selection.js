@@ -60,6 +60,15 @@ function pickMarkers(chosen, x, y, size) {
   };
 }
 
+// The compromise, which need not be a pick.
+const bests = data.best === null ? [] : [data.best];
+const compromise = (point) => axes.map((a) => `${a.name} ${short(a.values[point])}`).slice(0, 16).join(", ");
+
+function stars(x, y, size) {
+  const marker = { symbol: "star", size, color: data.star, line: { color: "#1F2933", width: 1 } };
+  return { x, y, mode: "markers", marker, opacity: bests.every(passes) ? 1 : 0.15, hoverinfo: "skip" };
+}
+
 function pickLines() {
   const looks = new Map();
   for (const pick of picks) {
@@ -101,6 +110,10 @@ function drawParallel(passing) {
   const traces = [
     ...haze(passing, data.archive),
     ...(own.length ? haze(own, pickColour(state.pick)) : []),
+    ...bests.flatMap((point) => {
+      const line = lines([point], "#1F2933", 1.5, passes(point) ? 1 : 0.15);
+      return [{ ...line, line: { ...line.line, dash: "dash" } }, stars(line.x, line.y, 24)];
+    }),
     ...pickLines(),
     markers,
   ];
@@ -140,6 +153,7 @@ function drawScatter(passing) {
   const traces = [
     dots(passing, data.archive, 0.4),
     dots(members().filter(passes), pickColour(state.pick), 0.5),
+    stars(...at(bests), 32),
     pickMarkers(picks, ...at(picks), 22),
   ];
   return draw("scatter", traces, { xaxis: scale(x), yaxis: scale(y) });
@@ -251,6 +265,10 @@ function brush(event) {
 }
 
 axisMenus([$("x"), $("y")], axes.map((axis) => axis.name), () => update());
+for (const point of bests) {
+  const which = point < picks.length ? `pick ${point + 1}` : `row ${data.positions[point]}`;
+  $("best").textContent = `★ The compromise is ${which}: ${compromise(point)}.`;
+}
 $("clear").onclick = () => update({ brushes: new Map() });
 $("download").onclick = download;
 update().then((plots) => {

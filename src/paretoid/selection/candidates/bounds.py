@@ -28,6 +28,7 @@ _BOUND = re.compile(rf"\s*(.+?)\s*({'|'.join(_RELATIONS)})\s*([^<>=]+?)\s*")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_DATE = re.compile(r"\d\d?[-./]\d\d?[-./]\d{4}|\d{4}[./]\d\d?[./]\d\d?")
 _FLAGS = {"true": 1, "false": 0}
+_MAX_NAMED = 8
 _REMEDY = "an earlier comparison in where can rule such rows out"
 
 
@@ -60,9 +61,8 @@ def parse_bound(table: InputTable, text: str) -> Bound:
     return Bound(column, _RELATIONS[parts[2]], parts[3].strip("'\""), text)
 
 
-def within(table: InputTable, text: str, rows: Ints) -> Bools:
+def within(table: InputTable, bound: Bound, rows: Ints) -> Bools:
     """Tell which of `rows` meet one comparison, made in the terms of the column's own type."""
-    bound = parse_bound(table, text)
     cells = _exact_cells(table, bound.column)
     if cells.dtype.kind in "MOUT" and (met := _as_dates(table, cells, bound, rows)) is not None:
         return met
@@ -83,6 +83,24 @@ def within(table: InputTable, text: str, rows: Ints) -> Bools:
     # float32 0.2 is at most 0.2.
     is_whole = cells.dtype.kind in "iu" and abs(float(limit)) < 2**65 and limit == int(limit)
     return np.asarray(bound.relation(cells, int(limit) if is_whole else float(limit)))
+
+
+def attainable(table: InputTable, bound: Bound, rows: Ints) -> str:
+    """Say how near `rows`, none of which meets a bound, come to it."""
+    name, cells = table.names[bound.column], _exact_cells(table, bound.column)[rows]
+    if not bound.orders:
+        spelt = list(dict.fromkeys(map(str, cells)))
+        more = ", ..." * (len(spelt) > _MAX_NAMED)
+        return f"{name} is only ever {', '.join(spelt[:_MAX_NAMED])}{more}"
+    cells = np.unique(cells) if cells.dtype.kind in "iuf" else cells
+    numbers = [number for cell in cells if (number := _number(cell)) is not None]
+    values: list[Any] = numbers or [cell for cell in cells if not _is_empty(cell)]
+    dates = as_dates(cell for cell in values if isinstance(cell, str))
+    is_ceiling = bound.relation in (operator.le, operator.lt)
+    best = (min if is_ceiling else max)(
+        values, key=lambda cell: dates.get(cell, cell), default=None
+    )
+    return f"the {'least' if is_ceiling else 'greatest'} {name} that can be had is {best}"
 
 
 def _exact_cells(table: InputTable, column: int) -> NDArray[Any]:

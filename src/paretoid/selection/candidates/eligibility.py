@@ -1,12 +1,13 @@
 """Which rows may be picked at all: feasibility, constraints and bounds."""
 
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Bools, Ints
-from paretoid.selection.candidates.bounds import within
+from paretoid.selection.candidates.bounds import Bound, attainable, parse_bound, within
 from paretoid.selection.candidates.table import CellError, InputTable
 from paretoid.selection.options import Options
 
@@ -15,29 +16,78 @@ class Eligible(NamedTuple):
     rows: Ints
     dropped: dict[str, int]  # each row counts under the first reason that it meets
     columns: list[int]  # those that hold feasibility or constraints
+    unbounded: Ints  # the rows, and those that only comparisons by size rule out
+    advice: str = ""  # if `where` leaves no row
+
+    def keeping(self, reason: str, mask: Bools) -> Self:
+        """Drop the rows that are false in `mask`."""
+        if not (lost := len(mask) - int(np.count_nonzero(mask))):
+            return self
+        return self._replace(rows=self.rows[mask], dropped=self.dropped | {reason: lost})
+
+    def bounded(self, table: InputTable, bounds: list[Bound]) -> Self:
+        """Drop the rows that miss a bound."""
+        eligible, unbounded = self, self.unbounded
+        for bound in bounds:
+            eligible = eligible.keeping(
+                f"outside {bound.whole}", within(table, bound, eligible.rows)
+            )
+            if not bound.orders:
+                with suppress(ValueError):  # about a row that an earlier bound rules out
+                    unbounded = unbounded[within(table, bound, unbounded)]
+        if len(self.rows) and not len(eligible.rows):
+            return eligible._replace(advice=_advice(table, bounds, self.rows))
+        return eligible._replace(unbounded=unbounded)
+
+    def required(self, count: int) -> Self:
+        """Refuse to go on if none of `count` rows is left."""
+        if not len(self.rows):
+            reasons = ", ".join(f"{lost} {reason}" for reason, lost in self.dropped.items())
+            raise ValueError(
+                f"none of the {count} rows is left to select from: {reasons}{self.advice}"
+            )
+        return self
+
+
+def feasible_rows(table: InputTable, options: Options) -> Eligible:
+    """Apply `feasible` and `constraints`. A row that one drops may hold anything elsewhere."""
+    columns: list[int] = []
+    eligible = Eligible(rows := np.arange(table.count), {}, columns, rows)
+    if options.feasible is not None:
+        cells = per_row(table, "feasible", options.feasible, columns)
+        name = table.names[columns[0]] if columns else "feasible"
+        eligible = eligible.keeping("infeasible", _flags(cells, name))
+    if options.constraints is not None:
+        met = _met(table, options, eligible.rows, columns)
+        eligible = eligible.keeping("violating a constraint", met)
+    return eligible._replace(unbounded=eligible.rows)
+
+
+def bounds_of(table: InputTable, where: Any) -> list[Bound]:
+    if not (where is None or isinstance(where, str | list | tuple)):
+        raise ValueError('where takes text such as "cost<=5", or a list; give a mask to feasible')
+    return [
+        parse_bound(table, text) for text in ([where] if isinstance(where, str) else where or ())
+    ]
 
 
 def eligible_rows(table: InputTable, options: Options) -> Eligible:
-    """Apply the options in turn. A row that one drops may hold anything in its other cells."""
-    feasible, where = options.feasible, options.where
-    rows, dropped = np.arange(table.count), {}
-    columns: list[int] = []
+    """Apply `feasible`, `constraints` and `where` in turn."""
+    return feasible_rows(table, options).bounded(table, bounds_of(table, options.where))
 
-    def keep(reason: str, mask: Bools) -> Ints:
-        if lost := len(mask) - np.count_nonzero(mask):
-            dropped[reason] = int(lost)
-        return rows[mask]
 
-    if feasible is not None:
-        cells = per_row(table, "feasible", feasible, columns)
-        rows = keep("infeasible", _flags(cells, table.names[columns[0]] if columns else "feasible"))
-    if options.constraints is not None:
-        rows = keep("violating a constraint", _met(table, options, rows, columns))
-    if not (where is None or isinstance(where, str | list | tuple)):
-        raise ValueError('where takes text such as "cost<=5", or a list; give a mask to feasible')
-    for bound in [where] if isinstance(where, str) else where or ():
-        rows = keep(f"outside {bound}", within(table, bound, rows))
-    return Eligible(rows, dropped, columns)
+def _advice(table: InputTable, bounds: list[Bound], rows: Ints) -> str:
+    """Say what can be had of each bound while the others hold, or else while those before it do."""
+    hints = []
+    for at, bound in enumerate(bounds):
+        with suppress(ValueError):
+            left = rows
+            for other in bounds[:at] + bounds[at + 1 :]:
+                left = left[within(table, other, left)]
+            hints += [attainable(table, bound, left)] if len(left) else []
+    if hints:
+        return f"; {'given the other bounds, ' * (len(bounds) > 1)}{', or '.join(hints)}"
+    return _advice(table, bounds[:-1], rows) if len(bounds) > 1 else ""
 
 
 def per_row(table: InputTable, option: str, given: Any, columns: list[int]) -> NDArray[Any]:

@@ -1,39 +1,90 @@
 """Which columns are objectives, which way each points, and options given once for each."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from paretoid.arrays import Floats
-from paretoid.selection.candidates.table import InputTable
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.columns import column_range
+from paretoid.selection.candidates.table import CellError, InputTable
 from paretoid.selection.options import Options, PerObjective
+from paretoid.workers import Workers
 
 
 class Objectives(NamedTuple):
     columns: list[int]
     names: list[str]
     maximise: list[bool]
+    logs: tuple[int, ...] = ()  # the objectives in which ratios matter
 
     @property
     def signs(self) -> Floats:
         """The factors that make every objective one to minimise."""
         return np.array([-1.0 if upwards else 1.0 for upwards in self.maximise])
 
-    def numbers(self, option: str, given: PerObjective) -> Floats:
-        """Return a finite number for each objective, from one number, a sequence or a mapping."""
+    def minimised(self, values: Floats) -> Floats:
+        """Return values in which less is better, and equal steps matter equally."""
+        return logged(values, self.logs) * self.signs
+
+    def levels(self, option: str, given: PerObjective, default: float | None = None) -> Floats:
+        """Like `numbers`, for values that the objectives could take."""
+        levels = self.numbers(option, given, default)
+        for at in self.logs:
+            if levels[at] <= 0:
+                raise ValueError(
+                    f"{option}: {self.names[at]} is on a log scale, so it must exceed 0"
+                )
+        return levels
+
+    def numbers(self, option: str, given: PerObjective, default: float | None = None) -> Floats:
+        """Return a finite number for each objective, from one number, a sequence or a mapping.
+
+        A mapping may leave objectives out if they have a `default`.
+        """
         wanted = f"{option} needs a finite number for each objective ({', '.join(self.names)})"
         values: Any = given
+        left_out = []
         if (by_name := _by_name(given)) is not None:
-            by_name = {str(name): value for name, value in by_name.items()}
-            values = list(map(by_name.get, self.names)) if len(by_name) == len(self.names) else []
+            by_place = {self._place(option, name): value for name, value in by_name.items()}
+            left_out = [at for at in range(len(self.names)) if at not in by_place]
+            is_enough = by_place and (default is not None or not left_out)
+            values = [by_place.get(at, 0) for at in range(len(self.names))] if is_enough else []
         try:
             numbers = np.array(values, dtype=float)
         except (TypeError, ValueError):
             raise ValueError(f"{wanted}, got {given!r}") from None
         if numbers.shape not in ((), (len(self.names),)) or not np.isfinite(numbers).all():
             raise ValueError(f"{wanted}, got {given!r}")
-        return np.full(len(self.names), numbers)
+        numbers = np.full(len(self.names), numbers)
+        numbers[left_out] = default
+        return numbers
+
+    def _place(self, option: str, name: object) -> int:
+        for spell in str, str.casefold:
+            if spell(str(name)) in (names := list(map(spell, self.names))):
+                return names.index(spell(str(name)))
+        raise ValueError(
+            f"{option}: {name!r} is not among the objectives ({', '.join(self.names)})"
+        )
+
+
+def logged(values: Floats, logs: tuple[int, ...]) -> Floats:
+    """Take the logarithm of some objectives. One that was negated, to be minimised, stays so."""
+    if not logs:
+        return values
+    values, part = values.copy(), values[..., logs]
+    with np.errstate(divide="ignore", invalid="ignore"):  # in rows that are ruled out
+        values[..., logs] = np.sign(part) * np.log(np.abs(part))
+    return values
+
+
+def unlogged(values: Floats, logs: tuple[int, ...]) -> Floats:
+    """Undo `logged` for positive values."""
+    values = values.copy()
+    values[..., logs] = np.exp(values[..., logs])
+    return values
 
 
 def find_objectives(table: InputTable, options: Options, others: Sequence[int]) -> Objectives:
@@ -50,7 +101,29 @@ def find_objectives(table: InputTable, options: Options, others: Sequence[int]) 
     if not columns:
         raise ValueError(f"no column is an objective: {table.listing()}")
     names = [str(table.names[column]) for column in columns]
-    return Objectives(columns, names, _directions(table, columns, options.maximise))
+    logs = () if options.log is None else _logs(table, columns, options.log)
+    return Objectives(columns, names, _directions(table, columns, options.maximise), logs)
+
+
+def _logs(table: InputTable, columns: list[int], log: Any) -> tuple[int, ...]:
+    found = columns if isinstance(log, str) and log == "all" else table.find("log", log)
+    for column in set(found) - set(columns):
+        raise ValueError(f"log: column {table.names[column]!r} is not among the objectives")
+    return tuple(map(columns.index, found))
+
+
+def checked_range(
+    table: InputTable, aims: Objectives, values: Floats, rows: Ints, workers: Workers
+) -> tuple[Floats, Floats]:
+    """Return the least and greatest `values`, which are those of `rows`, or refuse a cell."""
+    low, high = column_range(values, workers)
+    if np.isnan(low).any():
+        raise table.refuse_cell(~np.isfinite(values), rows, aims.columns)
+    for at in aims.logs:
+        if low[at] <= 0:
+            row, problem = int(rows[values[:, at].argmin()]), "where log needs a number above 0"
+            raise CellError(row, table.names[aims.columns[at]], f"is {low[at]:g}, {problem}", Real)
+    return low, high
 
 
 def _by_name(given: Any) -> dict[Any, Any] | None:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Bools, Floats, Ints
 from paretoid.checks import one_of
 from paretoid.geometry.columns import shifted
 from paretoid.geometry.magnitude import power_of_two
-from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.candidates.objectives import Objectives, logged
 from paretoid.selection.options import ScaleOption
 from paretoid.workers import Workers
 
+ROUNDING = 2.0**-47  # of a value: what a sum of some hundred terms may be off by
 _BULK = 0.95  # the quantile at which an objective's tail begins
 _FAR = 20  # a tail is far if it makes the range this many times the bulk's
 _TAIL_ROOM = 0.25  # what a compressed tail may add to the bulk's range of 1
@@ -22,7 +23,10 @@ _WIDEST = 2.0**480  # a distance smaller than the largest by more has a square o
 
 
 class Scale(NamedTuple):
-    """points = (values − origin) / unit, with some tails compressed. All are then minimised."""
+    """points = (values − origin) / unit, after any logarithms and before any tail is compressed.
+
+    All objectives are then minimised.
+    """
 
     name: str
     origin: Floats
@@ -30,14 +34,20 @@ class Scale(NamedTuple):
     tails: tuple[int, ...] = ()  # the objectives that are compressed beyond 1
     factor: float = 1.0  # a distance between points, times this, is one in the user's scale
     kept_tails: tuple[int, ...] = ()  # far tails that had to stay linear
+    logs: tuple[int, ...] = ()
 
     def is_identity(self) -> bool:
         """Tell whether the values are the points already."""
-        return not self.tails and set(self.unit.tolist()) == {1} and not self.origin.any()
+        is_linear = not (self.tails or self.logs)
+        return is_linear and set(self.unit.tolist()) == {1} and not self.origin.any()
 
-    def apply(self, values: Floats, rows: Ints, workers: Workers) -> Floats:
+    def apply(
+        self, values: Floats, rows: Ints, workers: Workers, dtype: type = np.float64
+    ) -> Floats:
         """Return `values[rows]` as points."""
-        points = shifted(values, rows, self.origin, self.unit, np.float64, workers)
+        if self.logs:
+            values, rows = logged(values[rows], self.logs), np.arange(len(rows))
+        points = shifted(values, rows, self.origin, self.unit, dtype, workers)
         for column in self.tails:
             # Rising, bounded, and with slope 1 where it starts: dominance is kept.
             excess = np.maximum(points[:, column] - 1, 0)
@@ -56,7 +66,8 @@ def fit_scale(
     linear: bool,
 ) -> Scale:
     """Return the map that `scale` asks for, fitted to the candidates' `values` and range."""
-    signs = objectives.signs
+    signs, logs = objectives.signs, objectives.logs
+    values, low, high = (logged(numbers, logs) for numbers in (values, low, high))
     if isinstance(scale, str):
         one_of("scale", scale, ("auto", "range"))
         if (high / 2 - low / 2 > np.finfo(float).max / 2).any():
@@ -64,10 +75,11 @@ def fit_scale(
         best, span = np.where(signs > 0, low, high), high - low
         span[span == 0] = 1
         bulks = _bulks(values, best, span) if scale == "auto" else {}
+        name = "each objective's range"
         if linear and bulks:
-            return Scale("each objective's range", best, signs * span, kept_tails=tuple(bulks))
+            return Scale(name, best, signs * span, kept_tails=tuple(bulks), logs=logs)
         span[list(bulks)] = list(bulks.values())
-        return Scale("each objective's range", best, signs * span, tuple(bulks))
+        return Scale(name, best, signs * span, tuple(bulks), logs=logs)
 
     units: Floats | float = 1.0
     if scale is not None:
@@ -84,7 +96,23 @@ def fit_scale(
             "use scale='auto', or rule them out with where"
         )
     name = "the input's units" if scale is None else "the given units"
-    return Scale(name, np.zeros(len(signs)), signs * (units * factor), (), factor)
+    return Scale(name, np.zeros(len(signs)), signs * (units * factor), factor=factor, logs=logs)
+
+
+def unit_scale(low: Floats, high: Floats, objectives: Objectives) -> Scale:
+    """Return plain min-max, under which a constant objective is 0 throughout."""
+    logs, signs, is_flat = objectives.logs, objectives.signs, nearly_equal(low, high)
+    low, high = logged(low, logs), logged(high, logs)
+    with np.errstate(over="ignore"):
+        span = np.where(is_flat | (low == high), np.inf, high - low)
+    return Scale("", np.where(signs > 0, low, high), signs * span, logs=logs)
+
+
+def nearly_equal(a: Floats, b: Floats, rounding: float = ROUNDING) -> Bools:
+    """Tell which values differ by no more than rounding. Whole numbers are taken to be exact."""
+    size = np.maximum(np.abs(a), np.abs(b))
+    are_exact = (a == np.rint(a)) & (b == np.rint(b)) & (size <= 2**53)
+    return np.asarray(np.abs(a / 2 - b / 2) <= np.where(are_exact, 0, rounding / 2 * size))
 
 
 def _typical_spread(values: Floats) -> float:

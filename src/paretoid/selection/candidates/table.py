@@ -25,7 +25,8 @@ class CellError(ValueError):
         row: Its row's position in the input.
         column: Its column's name.
         problem: What is wrong with it, in words.
-        expected: What is needed: `float` for a finite number, `bool` or `datetime.date`.
+        expected: What is needed: `float` for a finite number, `numbers.Real` for a positive one,
+            `bool` or `datetime.date`.
     """
 
     def __init__(self, row: int, column: Hashable, problem: str, expected: type = float) -> None:

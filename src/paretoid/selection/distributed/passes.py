@@ -8,7 +8,7 @@ import numpy as np
 
 from paretoid.selection.distributed import survey
 from paretoid.selection.distributed.partitions import Partitions, merged
-from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
+from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, in_order
 from paretoid.selection.distributed.survey import Job, Summary
 from paretoid.workers import Workers
 
@@ -53,7 +53,8 @@ class Passes:
         return cast(Found, self._compute([merged(merge, tasks)], label)[0])
 
     def fetch(self, picks: RowSample) -> Any:
-        """Return whole rows for picks that are in order, reading only their partitions."""
+        """Return whole rows for the picks, reading only their partitions."""
+        places, picks = picks.ids.argsort().argsort(), in_order(picks)
         homes = picks.ids // ROWS_PER_PARTITION
         tasks = [
             self.partitions.task(partial(self.job.fetch, picks.take(homes == home)), home)
@@ -61,13 +62,13 @@ class Passes:
         ]
         parts = self._compute(tasks, "fetching the picks", optimize_graph=True)  # culls the others
         if isinstance(parts[0], np.ndarray):
-            return np.concatenate(parts)
+            return np.concatenate(parts)[places]
         import pandas as pd
 
         # A common type for a column that differs between files would round large integers.
         kinds = {name: {part[name].dtype for part in parts} for name in parts[0]}
         mixed = {name: object for name in kinds if len(kinds[name]) > 1}
-        return pd.concat([part.astype(mixed) for part in parts])
+        return pd.concat([part.astype(mixed) for part in parts]).iloc[places]
 
     def _compute(self, tasks: list[Any], label: str, **options: bool) -> Any:
         import dask

@@ -20,7 +20,8 @@ _MAX_NAMED = 10  # of the files that a note is about
 class DistributedSelection(Selection):
     """The picks from a partitioned archive. Figures are of all candidates, pictures of a sample.
 
-    It holds nothing for each input row, so it has no `labels`, `values`, `best` or `zoom`.
+    It holds nothing for each input row, so it has no `labels`, `values`, `best`, `zoom`, `knees`
+    or `alternatives`. Unless it is `exact`, its `regret` is an estimate from the sample.
 
     Attributes:
         sources: For each pick, its file, or else its partition, as "partition 7".
@@ -66,9 +67,11 @@ class DistributedSelection(Selection):
         return f"<DistributedSelection of {len(self)} from {self.counts.sum()}, IGD {self.igd:.4g}>"
 
     def _refuse(self) -> Any:
-        raise AttributeError("labels, values, best and zoom need the whole archive in memory")
+        raise AttributeError(
+            "labels, values, best, zoom, knees and alternatives need the whole archive in memory"
+        )
 
-    labels = values = best = zoom = property(_refuse)
+    labels = values = best = zoom = knees = alternatives = property(_refuse)
 
     def summary(self) -> str:
         """Return the columns used, the rows dropped, the quality and what it is measured on."""
@@ -90,9 +93,12 @@ class DistributedSelection(Selection):
             text += f"\n{', '.join(names[:_MAX_NAMED])}{more}: {note}"
         return text
 
-    def view(self) -> SelectionView:
+    def view(self, best: Selection | None = None) -> SelectionView:
         """Return the plain data that pictures and reports draw."""
         return super().view()._replace(positions=self._positions)
+
+    def _marked(self, best: Selection | None) -> None:
+        return None
 
     def _mean_distance(self, *, plus: bool) -> float:
         total = self._statistics.distances[int(plus)]

@@ -15,7 +15,11 @@ from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.distributed.samples import RowSample, joined
 from paretoid.selection.distributed.survey import Job
 from paretoid.selection.result.statistics import Statistics, total_distance
+from paretoid.selection.search.balance.regret import best_of_all, preferences
 from paretoid.workers import Workers
+
+_PREFERENCES = 1024
+_TOKEN_WEIGHT = 1e-3
 
 Review: TypeAlias = tuple[Statistics, RowSample]  # of the picks, and a dominator for each probe
 
@@ -28,6 +32,17 @@ def closest(scale: Scale, centres: Floats, *samples: RowSample) -> RowSample:
     labels, squared = nearest(rows.pool(scale, workers).points, centres, workers)
     best = least_in_cluster(squared, labels, len(centres))
     return rows.take(best[best < len(labels)])
+
+
+def favourites(scale: Scale, *samples: RowSample) -> RowSample:
+    """Return the rows that some preference likes best, with next to no weight."""
+    rows, workers = samples[0] if len(samples) == 1 else joined(*samples), Workers(1)
+    if not len(rows.ids):
+        return rows
+    shortfalls = rows.pool(scale, workers).points.astype(np.float32)
+    _, best = best_of_all(shortfalls, preferences(len(scale.unit), _PREFERENCES), workers)
+    rows = rows.take(np.unique(best))
+    return rows._replace(weights=np.full(len(rows.ids), _TOKEN_WEIGHT))
 
 
 def review(job: Job, scale: Scale, picks: RowSample, probes: RowSample, rows: RowSample) -> Review:

@@ -9,14 +9,22 @@ import numpy as np
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import kmedians
 from paretoid.geometry.columns import column_range
+from paretoid.geometry.dominance import distinct_front
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.candidates.objectives import find_objectives
-from paretoid.selection.candidates.scaling import fit_scale
+from paretoid.selection.candidates.scaling import fit_scale, nearly_equal, unit_scale
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import FAN_IN, partitions_of
 from paretoid.selection.distributed.passes import Passes
 from paretoid.selection.distributed.result import DistributedSelection
-from paretoid.selection.distributed.review import Review, closest, measure, merge_reviews, review
+from paretoid.selection.distributed.review import (
+    Review,
+    closest,
+    favourites,
+    measure,
+    merge_reviews,
+    review,
+)
 from paretoid.selection.distributed.samples import RowSample, in_order, joined, no_rows
 from paretoid.selection.distributed.survey import Job
 from paretoid.selection.options import Options
@@ -37,7 +45,7 @@ class DistributedSettings(NamedTuple):
 SETTINGS = DistributedSettings()
 # Any other option is refused, so that a new one cannot be ignored by mistake.
 _TAKEN = {"k", "objectives", "maximise", "scale", "pareto_filter", "method", "indicator", "effort"}
-_TAKEN |= {"keep_extremes", "feasible", "constraints", "tolerance", "where"}
+_TAKEN |= {"keep_extremes", "feasible", "constraints", "tolerance", "where", "log"}
 _TAKEN |= {"random_state", "n_jobs", "progress"}
 
 
@@ -49,7 +57,7 @@ def select_distributed(
     constraints: Any = options.constraints
     refused = {
         f"method={options.method!r}": options.method != "auto",
-        f"indicator={options.indicator!r}": options.goal.module is not None,
+        f"indicator={options.indicator!r}": options.goal.takes_ref,
         "a mask for feasible, in place of a column,": not isinstance(feasible, str | int | None),
         "an array of constraints, in place of a list of columns,": hasattr(constraints, "shape"),
     }
@@ -63,7 +71,7 @@ def select_distributed(
     others = [] if feasible is None else [header.find_one("feasible", feasible)]
     others += [] if constraints is None else header.find("constraints", constraints)
     aims = find_objectives(header, options, others)
-    anywhere = np.zeros((1, len(aims.columns)))  # a mistake in `scale` should not wait for a pass
+    anywhere = np.ones((1, len(aims.columns)))  # a mistake in `scale` should not wait for a pass
     fit_scale(options.scale, anywhere, anywhere[0], anywhere[0], aims, linear=False)
 
     most = max(SETTINGS.summary_rows, SETTINGS.rows_per_pick * options.k)
@@ -90,17 +98,23 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
             raise ValueError(f"none of the {sum(summary.lengths)} rows is left{reasons}")
         sample, may_repeat = summary.sample, is_filtered and surveys < SETTINGS.max_surveys
         if summary.is_whole:
+            sample = _flattened(sample, workers) if is_filtered else sample
             archive = _archive(job, sample, none, workers)
-            picks = sample.take(pick(archive, archive.pools[0], job.options, rng, workers).picks)
+            rows = pick(archive, archive.pools[0], job.options, rng, workers).picks
+            picks = sample.take(rows)
             total = measure(job, archive.scale, picks, sample)
-            return DistributedSelection(picks, total, summary, archive, passes)
+            return DistributedSelection(
+                picks, total, summary._replace(sample=sample), archive, passes
+            )
         if may_repeat and 1 - sample.weights.sum() / summary.marked > SETTINGS.tolerated:
             continue
 
+        if job.options.goal.name == "auto":
+            sample = _with_favourites(passes, sample)
         if len(fixed.ids):
             sample = in_order(joined(fixed, sample).front(workers))
         archive = _archive(job, sample, fixed, workers)
-        picks = _search(passes, archive, sample, rng)
+        picks = _search(passes, archive, sample, rng).along_front()
         probes = joined(picks, sample.take(rng.integers(len(sample.ids), size=SETTINGS.probes)))
         total, dominators = reviewed(picks, probes if is_filtered else none)
         if is_filtered:
@@ -110,9 +124,25 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
             fixed = in_order(dominators.take(slice(len(picks.ids)))).distinct(workers)
             if len(fixed.ids) < k:  # one row dominated several picks: choose others
                 continue
-            if not np.array_equal(fixed.ids, picks.ids):
-                picks, (total, _) = fixed, reviewed(fixed, none)
-        return DistributedSelection(picks, total, summary, archive, passes)
+            if not np.array_equal(fixed.ids, np.sort(picks.ids)):
+                total, _ = reviewed(picks := fixed.along_front(), none)
+        return DistributedSelection(picks, total, summary._replace(sample=sample), archive, passes)
+
+
+def _flattened(front: RowSample, workers: Workers) -> RowSample:
+    """Drop the rows that only the rounding of a constant objective keeps on the front."""
+    low, high = column_range(front.values, workers)
+    if not (is_flat := nearly_equal(low, high) & (low < high)).any():
+        return front
+    return front.take(distinct_front(np.where(is_flat, 0, front.values), workers))
+
+
+def _with_favourites(passes: Passes, sample: RowSample) -> RowSample:
+    """Add the row that each preference likes best, since a sample would miss a sharp knee."""
+    aims = passes.job.objectives
+    scale = unit_scale(*column_range(sample.values * aims.signs, passes.workers), aims)
+    visit = partial(favourites, scale)
+    return in_order(sample, passes.reduce(visit, visit, "seeking each preference's best"))
 
 
 def _archive(job: Job, sample: RowSample, fixed: RowSample, workers: Workers) -> Archive:
@@ -123,6 +153,9 @@ def _archive(job: Job, sample: RowSample, fixed: RowSample, workers: Workers) ->
     draws = min(round(ends[-1]), SETTINGS.scale_draws * job.most)
     typical = values[ends.searchsorted((np.arange(draws) + 0.5) * (ends[-1] / draws))]
     scale = fit_scale(job.options.scale, typical, low, high, aims, linear=False)
+    if isinstance(job.options.scale, str):
+        is_flat = nearly_equal(low, high) & (low < high)
+        scale = scale._replace(unit=np.where(is_flat, aims.signs * np.inf, scale.unit))
     pool = sample.pool(scale, workers)._replace(included=sample.ids.searchsorted(fixed.ids))
     return Archive(job.header, aims, values, low, high, scale, [pool], False, {}, None)
 
@@ -136,8 +169,8 @@ def _search(
     if options.keep_extremes and not len(held):  # later on, they are among the fixed picks
         held = np.unique(extremes(archive, pool))
     pool, options = pool._replace(included=held), options._replace(keep_extremes=False)
-    rows = pick(archive, pool, options, rng, workers).picks
-    if options.goal.plus or len(held) == len(rows):
+    rows = np.sort(pick(archive, pool, options, rng, workers).picks)
+    if options.goal.name != "igd" or len(held) == len(rows):
         return sample.take(rows)
     cloud = to_cloud(pool.points, pool.weights)
     start = pool.points[np.concatenate([held, np.setdiff1d(rows, held)])]

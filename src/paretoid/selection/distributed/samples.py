@@ -10,6 +10,7 @@ from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
 from paretoid.selection.candidates.archive import Pool
 from paretoid.selection.candidates.scaling import Scale
+from paretoid.selection.search.picking import along_front
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
 from paretoid.workers import Workers
@@ -37,6 +38,9 @@ class RowSample(NamedTuple):
     def front(self, workers: Workers) -> Self:
         """Return the non-dominated rows, the first of each repeat."""
         return self.take(distinct_front(self.values, workers))
+
+    def along_front(self) -> Self:
+        return self.take(along_front(self.values))
 
     def distinct(self, workers: Workers) -> Self:
         """Return the first of each repeat, with the weight of them all."""

@@ -12,7 +12,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.dominance import distinct_front
 from paretoid.selection.candidates.archive import rows_of
 from paretoid.selection.candidates.eligibility import eligible_rows
-from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.candidates.objectives import Objectives, checked_range
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import Source
 from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample, joined, no_rows
@@ -106,13 +106,14 @@ def survey(
         nothing = no_rows(len(job.objectives.columns))
         return Marks(np.empty(0, np.uint8), 0), Summary(nothing, True, [0], 0, Counter(), [])
     try:
-        rows, dropped, _ = eligible_rows(table, job.options)
+        rows, dropped, *_ = eligible_rows(table, job.options)
     except ValueError as error:
         error.add_note(f"in {source.name}")
         raise
     values, workers = job.values(table, rows), Workers(1)
-    if not np.isfinite(values).all():
-        raise table.refuse_cell(~np.isfinite(values), rows, job.objectives.columns)
+    if len(rows):
+        signed = values * job.objectives.signs if job.objectives.logs else values
+        checked_range(table, job.objectives, signed, rows, workers)
     if job.options.pareto_filter:
         kept = _nondominated(values, number, joined(front, earlier.sample) if earlier else front)
         rows, values = rows[kept], rows_of(values, kept)

@@ -11,31 +11,40 @@ from paretoid.arrays import Floats, Ints
 from paretoid.catalogue import INDICATORS, Indicator
 from paretoid.checks import generator, whole_number
 from paretoid.geometry.nearest import nearest
-from paretoid.selection.candidates.archive import Archive, pool_of
-from paretoid.selection.options import Options, PerObjective
+from paretoid.selection.candidates.archive import Archive, Pool, pool_of
+from paretoid.selection.options import Columns, Options, PerObjective
+from paretoid.selection.result.alternatives import unlike_equals
+from paretoid.selection.result.compromise import compromise, whole_yardstick
+from paretoid.selection.result.knees import sharpest_knees
 from paretoid.selection.result.statistics import Statistics, total_distance
-from paretoid.selection.result.summary import describe_archive, describe_method
-from paretoid.selection.search.picking import Assignment, load, pick, to_nearest
+from paretoid.selection.result.summary import describe_archive, describe_changes, describe_method
+from paretoid.selection.result.versus import exchange
+from paretoid.selection.search.picking import Assignment, along_front, load, pick, to_nearest
 from paretoid.views import SelectionView
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
+
+_COMPROMISE = "achievement scalarising"
+_MAX_GROUPS = 30  # whose quality the summary lists
 
 
 class Selection:
     """The picks, and the candidates that each stands for.
 
     Attributes:
-        indices: The picks' positions in the input. They ascend within each group, except that
-            greedy and farthest list them in the order of picking.
+        indices: The picks' positions in the input. Within each group they run along the front,
+            best first in the first objective, but greedy and farthest keep the order of picking.
         rows: Those rows, whole, in the input's own type.
         objectives: The objectives' names.
         maximise: For each objective, whether it is maximised.
         dropped: How many rows were no candidates, for each reason.
 
     Examples:
-        >>> picks = paretoid.select([[0, 9], [1, 8], [2, 7], [7, 2], [8, 1], [9, 0]], 2)
+        >>> archive = [[0, 9], [1, 8], [2, 7], [7, 2], [8, 1], [9, 0]]
+        >>> picks = paretoid.select(archive, 2, indicator="igd")
         >>> picks.indices.tolist(), picks.labels.tolist(), round(picks.igd, 3)
         ([1, 4], [0, 0, 0, 1, 1, 1], 0.105)
         >>> picks.zoom(0, 3).rows, picks.best([3, 1]).rows
@@ -52,7 +61,7 @@ class Selection:
         self.dropped: dict[str, int] = archive.dropped
         self._picks = np.concatenate([part.pool.rows[part.picks] for part in parts])
         self.indices: Ints = self._picks
-        self.rows: Any = archive.table.take(self._picks) if rows is None else rows
+        self.rows: Any = archive.take(self._picks) if rows is None else rows
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -84,6 +93,15 @@ class Selection:
         """Like `igd`, but counting only the objectives in which the pick is worse."""
         return self._mean_distance(plus=True)
 
+    @cached_property
+    def regret(self) -> float:
+        """What choosing among the picks loses against choosing among all candidates, in per cent.
+
+        It is the mean over preferences: weights from the simplex, in a weighted sum or worst case
+        of the objectives, each scaled to 0..1 over the group's candidates.
+        """
+        return self._measure("auto")
+
     @property
     def ref(self) -> Floats:
         """The hypervolume's reference point, in the input's units and signs."""
@@ -91,7 +109,10 @@ class Selection:
 
     @cached_property
     def hypervolume(self) -> float:
-        """The volume that the picks dominate up to `ref`, in the input's units."""
+        """The volume that the picks dominate up to `ref`, in the input's units.
+
+        With `by`, that is all the picks together: `per_group` has each group's own.
+        """
         return self._measure("hypervolume")
 
     @property
@@ -122,64 +143,140 @@ class Selection:
         """`ranges[i, j]` is the least and greatest value of objective j among pick i's rows."""
         return self._statistics.ranges
 
-    def best(self, weights: PerObjective = 1.0) -> "Selection":
+    @property
+    def repeats(self) -> Ints | None:
+        """How many rows each pick is the mean of, or None without `average_by`."""
+        designs = self._archive.designs
+        return None if designs is None else designs.repeats[self._picks]
+
+    @property
+    def spreads(self) -> Floats | None:
+        """`spreads[i, j]` is the standard deviation of objective j among pick i's repeats."""
+        designs = self._archive.designs
+        return None if designs is None else designs.spreads[self._picks]
+
+    @property
+    def changes(self) -> list[str] | None:
+        """For each row of `previous`: "kept", "beaten", "ruled out" or "missing"."""
+        earlier = self._archive.earlier
+        return None if earlier is None else [pick.fate for pick in earlier]
+
+    @cached_property
+    def per_group(self) -> "dict[Hashable, Selection]":
+        """Each group's picks as a selection of its own, on the shared scale and `ref`."""
+        archive = self._archive._replace(is_grouped=False, earlier=None)
+        return {
+            part.pool.group: self._derived(_within(archive, [part.pool], "in other groups"), [part])
+            for part in self._parts
+        }
+
+    def best(self, weights: PerObjective = 1.0, *, near: PerObjective | None = None) -> "Selection":
         """Return one compromise from all the candidates, as a selection of one.
 
-        It has the least worst shortfall, where an objective's shortfall is its scaled distance from
-        the best value times its weight: the greater a weight, the more that objective matters.
+        It has the least worst shortfall, but for gains that are almost free. A shortfall is the
+        scaled distance from an objective's best value, times its weight. A bound in `where` does
+        not change that scale, nor does an outlier.
+
+        Args:
+            weights: The greater, the more an objective matters. One that is left out weighs 1.
+            near: Aspiration levels, which replace the best values; by default those of `select`.
+                If some are left out, the compromise meets the others as far as it can.
         """
-        weights = self._archive.objectives.numbers("weights", weights)
-        if weights.min() < 0 or weights.max() == 0:
-            raise ValueError(f"weights must be at least 0, and not all 0, got {weights.tolist()}")
-        members, given = np.flatnonzero(self.labels >= 0), self._options
-        with Workers(given.n_jobs) as workers:
-            pool = pool_of(members, self.values, self._archive.scale, workers)
-            gaps = pool.points - pool.points.min(axis=0)
-            worst = (gaps * weights).max(axis=1)
-            # Among equals, the least sum is a row that no other dominates.
-            totals = np.where(worst == worst.min(), gaps.sum(axis=1), np.inf)
-            part = to_nearest(pool, np.array([totals.argmin()]), workers)
-        options = Options(1, ref=given.ref, random_state=given.random_state, n_jobs=given.n_jobs)
-        archive = self._archive._replace(pools=[pool], is_grouped=False)
-        compromise = Selection(archive, [part], options)
-        compromise._method = "achievement scalarising"
-        return compromise
+        archive = self._archive._replace(is_grouped=False, earlier=None)
+        with Workers(self._options.n_jobs) as workers:
+            pool = pool_of(self._members, self.values, archive.scale, workers)
+            row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
+            part = to_nearest(pool, np.flatnonzero(pool.rows == row), workers)
+        return self._derived(archive._replace(pools=[pool]), [part], _COMPROMISE)
+
+    def knees(self, n: int = 1) -> "Selection":
+        """Return the n sharpest knees among the candidates of each group, or all that there are.
+
+        At a knee, a little more of one objective costs much of another, whichever way one goes. A
+        straight or concave front has none, and gives an empty selection.
+        """
+        n, archive, parts = whole_number("n", n), self._archive._replace(earlier=None), []
+        with Workers(self._options.n_jobs) as workers:
+            for pool in archive.pools:
+                values = self.values[pool.rows]
+                found = sharpest_knees(values, archive.objectives, workers)[:n]
+                found = found[along_front(values[found] * archive.objectives.signs)]
+                parts += [to_nearest(pool, found, workers)] if len(found) else []
+        if not parts:
+            return NoKnees(archive, self._options)
+        archive = _within(archive, [part.pool for part in parts], "in groups without a knee")
+        return self._derived(archive, parts, "knees")
+
+    def versus(self, i: int, j: int) -> "pd.DataFrame":
+        """Return what is gained and lost from pick i to pick j, with a row for each objective.
+
+        The columns are `from`, `to`, their `difference`, that in `per_cent` of `from`, the
+        `verdict`, and for each objective that gains an exchange rate such as `per_cost`: how far
+        the row's objective moves for each unit gained. All are in the input's units.
+        """
+        rows = self._picks[[self._position("i", i), self._position("j", j)]]
+        start, end = self._archive.values[rows]
+        return exchange(start, end, self._archive.objectives)
+
+    def alternatives(
+        self, i: int, n: int = 3, *, variables: Columns | None = None, within: float = 0.05
+    ) -> Any:
+        """Return up to n whole rows that do nearly as well as pick i, and differ most from it.
+
+        They may be dominated, but not ruled out. The most different comes first, and each next one
+        differs most from the pick and from those before it.
+
+        Args:
+            i: A position among the picks.
+            n: How many rows at most.
+            variables: The columns in which to differ; by default all that have no other role.
+            within: How much worse than the pick a row may be, as a share of each objective's range.
+        """
+        row, n = self._picks[self._position("i", i)], whole_number("n", n)
+        with Workers(self._options.n_jobs) as workers:
+            yardstick = whole_yardstick(self._archive, self._options, workers)
+        return self._archive.take(
+            unlike_equals(self._archive, yardstick, row, n, variables, within)
+        )
 
     def zoom(self, i: int, k: int) -> "Selection":
         """Select k again among the candidates that pick i stands for, on the same scale.
 
         Positions in the result still refer to the whole input.
         """
-        if whole_number("i", i, least=0) >= len(self):
-            raise ValueError(f"i must be a position among the {len(self)} picks, got {i}")
-        members = np.flatnonzero(self.labels == i)
-        outside = self.dropped.get("outside the zoom", 0) + int(self.counts.sum()) - len(members)
-        dropped = self.dropped | {"outside the zoom": outside}
-        k = whole_number("k", k)
+        members, k = np.flatnonzero(self.labels == self._position("i", i)), whole_number("k", k)
         options = self._options._replace(k=k, max_error=None, keep_extremes=False)
+        archive = self._archive._replace(is_grouped=False, earlier=None, is_zoomed=True)
         with Workers(options.n_jobs) as workers:
-            pool = pool_of(members, self.values, self._archive.scale, workers)
-            archive = self._archive._replace(pools=[pool], is_grouped=False, dropped=dropped)
+            pool = pool_of(members, self.values, archive.scale, workers)
+            archive = _within(archive, [pool], "outside the zoom")
             part = pick(archive, pool, options, generator(options.random_state), workers)
         return Selection(archive, [part], options)
 
     def summary(self) -> str:
         """Return the columns and directions used, the rows dropped and why, and the quality."""
-        shown = dict.fromkeys([*self._options.reported, INDICATORS["igd"]])
-        quality = "; ".join(map(self._stated, shown))
-        farthest = f"farthest candidate {self.radii.max():.4g} from its pick"
-        lines = describe_archive(self._archive, len(self), int(self.counts.sum()))
-        return "\n".join([*lines, f"Method: {self._method}", f"Quality: {quality}; {farthest}"])
+        lines = describe_archive(self._archive, self._options, len(self), int(self.counts.sum()))
+        lines.append(f"Method: {self._method}")
+        if self._archive.is_grouped:
+            groups = list(self.per_group.items())
+            lines += [f"Quality of {name}: {own._quality()}" for name, own in groups[:_MAX_GROUPS]]
+            if len(groups) > _MAX_GROUPS:
+                lines.append(f"Quality of {len(groups) - _MAX_GROUPS:,} more groups: not listed")
+        else:
+            lines.append(f"Quality: {self._quality()}")
+        return "\n".join([*lines, *describe_changes(self._archive, self._picks)])
 
-    def view(self) -> SelectionView:
-        """Return the plain data that pictures and reports draw."""
+    def view(self, best: "Selection | None" = None) -> SelectionView:
+        """Return the plain data that pictures and reports draw, with `best` as for `plot`."""
         return SelectionView(
             objectives=self.objectives,
             maximise=self.maximise,
+            logs=self._archive.objectives.logs,
             values=self._archive.values,
             positions=np.arange(len(self._labels)),
             labels=self._labels,
             picks=self._picks,
+            best=self._marked(best),
             groups=self.groups,
             counts=self.counts,
             ranges=self.ranges,
@@ -187,22 +284,52 @@ class Selection:
             summary=self.summary(),
         )
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the picks over the archive, and return the Matplotlib axes."""
+    def plot(self, ax: "Axes | None" = None, *, best: "Selection | None" = None) -> "Axes":
+        """Draw the picks over the archive, and return the Matplotlib axes.
+
+        A star marks `best`, a result of that method: by default the one for equal weights.
+        """
         from paretoid.plots.selection import draw_selection
 
-        return draw_selection(self.view(), ax)
+        return draw_selection(self.view(best), ax)
 
-    def to_html(self, path: str | Path | None = None) -> str:
+    def to_html(self, path: str | Path | None = None, *, best: "Selection | None" = None) -> str:
         """Return a self-contained web report, and write it to `path` if one is given."""
         from paretoid.report import selection_page
 
-        return selection_page(self.view(), path)
+        return selection_page(self.view(best), path)
 
     def _repr_html_(self) -> str:
         from paretoid.report import selection_card
 
         return selection_card(self.view())
+
+    def _derived(
+        self, archive: Archive, parts: list[Assignment], method: str | None = None
+    ) -> "Selection":
+        """Return another selection from these candidates. A `method` of its own optimises none."""
+        plain: dict[str, Any] = {"method": "auto", "indicator": "igd", "representative": "medoid"}
+        result = Selection(archive, parts, self._options._replace(**plain if method else {}))
+        result._method = method or self._method
+        return result
+
+    def _position(self, name: str, i: int) -> int:
+        if whole_number(name, i, least=0) >= len(self):
+            raise ValueError(f"{name} must be a position among the {len(self)} picks, got {i}")
+        return int(i)
+
+    def _marked(self, best: "Selection | None") -> int | None:
+        if best is None and self._method == _COMPROMISE:
+            best = self
+        if best is not None and (len(best) != 1 or best.values.shape != self.values.shape):
+            raise ValueError(
+                "best takes one compromise from the same archive, such as picks.best()"
+            )
+        return int((self.best() if best is None else best).indices[0])
+
+    @property
+    def _members(self) -> Ints:
+        return np.sort(np.concatenate([pool.members for pool in self._archive.pools]))
 
     @cached_property
     def _labels(self) -> Ints:
@@ -234,12 +361,49 @@ class Selection:
 
     def _measure(self, indicator: str) -> float:
         measure = load(f"{INDICATORS[indicator].module}.measure")
-        return float(measure(self._archive, [part.picks for part in self._parts]))
+        with Workers(self._options.n_jobs) as workers:
+            return float(measure(self._archive, [part.picks for part in self._parts], workers))
+
+    def _quality(self) -> str:
+        shown = dict.fromkeys([*self._options.reported, INDICATORS["igd"]])
+        farthest = f"farthest candidate {self.radii.max():.4g} from its pick"
+        return "; ".join([*map(self._stated, shown), farthest])
 
     def _stated(self, indicator: Indicator) -> str:
         value = getattr(self, indicator.attribute)
         if not indicator.takes_ref:
-            return f"{indicator.label} {value:.4g}"
+            return f"{indicator.label} {value:.{2 if indicator.unit else 4}g}{indicator.unit}"
         kind = "exact" if getattr(self, f"{indicator.attribute}_exact") else "estimated"
         ref = ", ".join(f"{bound:.4g}" for bound in self.ref)
         return f"{indicator.label} {value:.6g} ({kind}) up to ({ref})"
+
+
+class NoKnees(Selection):
+    """The empty selection that a front without knees gives. No pick stands for any candidate."""
+
+    def __init__(self, archive: Archive, options: Options) -> None:
+        none = np.arange(0)
+        parts = [Assignment(pool, none, np.full(len(pool.rows), -1)) for pool in archive.pools]
+        super().__init__(archive, parts, options)
+        self._statistics = Statistics(np.empty(0), np.empty(0), np.empty((0, len(archive.low), 2)))
+        self.igd = self.igd_plus = self.regret = np.inf
+
+    def __repr__(self) -> str:
+        return "<Selection of 0 knees>"
+
+    def summary(self) -> str:
+        """Say that there is no knee."""
+        return f"There is no knee among the {len(self._members):,} candidates."
+
+    def view(self, best: Selection | None = None) -> SelectionView:
+        """Return the candidates, with no picks."""
+        labels = np.full(len(self.values), -1)
+        labels[self._members] = 0
+        return super().view(best)._replace(labels=labels)
+
+
+def _within(archive: Archive, pools: list[Pool], reason: str) -> Archive:
+    """Return the archive with other pools, and count the candidates that they lack as dropped."""
+    before, after = (sum(len(pool.members) for pool in some) for some in (archive.pools, pools))
+    lost = archive.dropped.get(reason, 0) + before - after
+    return archive._replace(pools=pools, dropped=archive.dropped | ({reason: lost} if lost else {}))

@@ -12,6 +12,7 @@ from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.medoids import TIE, overall_medoid
 from paretoid.geometry.seeds import filled
 from paretoid.selection.search.problem import SubsetProblem
+from paretoid.selection.search.sampling import importance, sample
 from paretoid.workers import Workers
 
 _SMALLEST_ERROR = 1e-12  # below this, squared distances may vanish in float32
@@ -23,6 +24,8 @@ class GreedySettings(NamedTuple):
     growth: int = 4  # of each next batch, so that there are few
     screened_batch: int = 2  # at first, once float32 has all but decided
     screened_points: int = 500  # fewer do not repay a pass in float32
+    sample_rows: int = 4000  # for a curve, since the time grows as the square of the rows
+    sample_rows_per_pick: int = 20
     useful_error: float = 0.05  # of the last gain: beyond this, float32 would rule out too little
 
 
@@ -55,6 +58,17 @@ def greedy(problem: SubsetProblem) -> Ints:
         if screen is not None:
             add(screen.coverage, picks[-1])
     return filled(np.array(picks), k, len(points))
+
+
+def greedy_on_sample(problem: SubsetProblem) -> Ints:
+    """Like `greedy`, for points in any order, and on a sample if they are many."""
+    rows = np.arange(len(problem.points))
+    size = max(_SETTINGS.sample_rows, _SETTINGS.sample_rows_per_pick * problem.k)
+    if len(rows) > size:
+        rows, weights = sample(problem, importance(problem), size, rows[:0])
+        problem = problem.restricted(rows, weights)
+    problem, order = problem.sorted()
+    return rows[order[greedy(problem)]]
 
 
 class _Screen:

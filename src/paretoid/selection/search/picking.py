@@ -34,15 +34,16 @@ def pick(
         pool = pool._replace(included=np.union1d(pool.included, extremes(archive, pool)))
     k, fixed, clusters = options.k, pool.included, None
     if k is not None and len(fixed) > k:
-        raise ValueError(f"include and keep_extremes fix {len(fixed)} picks, more than k={k}")
-    if k is not None and len(pool.points) <= k:
+        causes = " and ".join(options.changed("include", "previous", "keep_extremes"))
+        raise ValueError(f"{causes} would fix {len(fixed)} picks, more than k={k}")
+    if is_all := k is not None and len(pool.points) <= k:
         picks = np.arange(len(pool.points))
     elif len(fixed) == k:
         picks = fixed
     else:
         picks, clusters = solve(SubsetProblem.of(archive, pool, options, rng, workers))
-    if not METHODS[options.method].nested:
-        order = pool.rows[picks].argsort()
+    if is_all or not METHODS[options.method].nested:
+        order = along_front(archive.values[pool.rows[picks]] * archive.objectives.signs)
         picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]
     if clusters is None:
         return to_nearest(pool, picks, workers, plus=options.goal.plus)
@@ -64,6 +65,11 @@ def solve(problem: SubsetProblem) -> tuple[Ints, Ints | None]:
     picks = load("partitioning.representatives")(problem, found)
     found[order] = found.copy()
     return order[picks], found
+
+
+def along_front(minimised: Floats) -> Ints:
+    """Return the order of rows by the first objective, best first; in a tie, by the next."""
+    return np.lexsort(minimised.T[::-1])
 
 
 @cache

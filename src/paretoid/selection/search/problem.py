@@ -16,7 +16,7 @@ from paretoid.workers import Workers
 # float32 has seven digits; below this share of the coordinates' size, distances keep too few.
 _FLOAT32_RESOLUTION = 1e-4
 _ORIGIN_ROWS = 32  # the median of this many is near enough to the middle, despite outliers
-_NO_REF = np.empty(0)
+_UNUSED = np.empty(0)
 
 
 class SubsetProblem(NamedTuple):
@@ -29,8 +29,10 @@ class SubsetProblem(NamedTuple):
     rng: Generator
     workers: Workers
     options: Options = Options()
-    ref: Floats = _NO_REF  # the reference point among the points, if the indicator takes one
+    ref: Floats = _UNUSED  # the reference point among the points, if the indicator takes one
     radius: float = 0  # `max_error` among the points
+    shortfalls: Floats = _UNUSED  # the points from 0 to 1 in each objective, if regret counts
+    tails: tuple[int, ...] = ()  # the objectives that are compressed beyond 1
 
     @classmethod
     def of(
@@ -38,8 +40,10 @@ class SubsetProblem(NamedTuple):
     ) -> Self:
         """Return the problem that the options pose in a pool, with its included points fixed."""
         k, radius = options.k or len(pool.points), (options.max_error or 0) / archive.scale.factor
-        ref = archive.scaled_ref() if options.goal.takes_ref else _NO_REF
-        return cls(pool.points, pool.weights, k, pool.included, rng, workers, options, ref, radius)
+        ref = archive.scaled_ref() if options.goal.takes_ref else _UNUSED
+        shortfalls = archive.shortfalls(pool, workers) if options.goal.name == "auto" else _UNUSED
+        given = pool.points, pool.weights, k, pool.included, rng, workers, options
+        return cls(*given, ref, radius, shortfalls, archive.scale.tails)
 
     @property
     def plus(self) -> bool:
@@ -57,7 +61,9 @@ class SubsetProblem(NamedTuple):
         if len(fixed):
             sorter = np.argsort(rows)
             fixed = sorter[np.searchsorted(rows, fixed, sorter=sorter)]
-        return self._replace(points=self.points.take(rows, axis=0), weights=weights, fixed=fixed)
+        shortfalls = self.shortfalls.take(rows, axis=0) if len(self.shortfalls) else _UNUSED
+        points = self.points.take(rows, axis=0)
+        return self._replace(points=points, weights=weights, fixed=fixed, shortfalls=shortfalls)
 
     def centred(self, dtype: type) -> tuple[Cloud, Floats]:
         """Return the points less a typical one, which keeps the most digits, and that origin."""

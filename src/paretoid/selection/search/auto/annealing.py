@@ -1,6 +1,6 @@
 """Simulated annealing over swaps of a pick for another row, on neighbourhoods or a whole matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -12,13 +12,20 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, padded
 from paretoid.geometry.nearest import Nearest, nearest_in_order
 from paretoid.selection.search.auto import swaps
-from paretoid.selection.search.auto.neighbourhoods import everywhere, neighbourhoods
+from paretoid.selection.search.auto.neighbourhoods import (
+    Neighbourhoods,
+    everywhere,
+    neighbourhoods,
+    with_clients,
+)
 from paretoid.selection.search.auto.settings import Cooling, settings_of
 from paretoid.selection.search.auto.swaps import SwapState
 from paretoid.selection.search.problem import SubsetProblem
 
 _WINDOW = 512  # slots searched for the cheapest one, and offers between two such searches
 _ROUNDING = 3e-7  # of a slot's loss: what float32 sums may be off by
+
+Bills = Callable[[Ints], Floats]  # for some rows, what further clients would pay each as their pick
 
 
 def improved(
@@ -49,6 +56,13 @@ def improved(
     return best
 
 
+def descended(problem: SubsetProblem, picks: Ints, candidates: Ints, bills: Bills) -> Ints:
+    """Swap `candidates` in for as long as that gains, counting further clients too."""
+    cloud, _ = problem.centred(np.float32)
+    served, _ = _served(problem, cloud, picks)
+    return _cooled(problem, cloud, picks, served, candidates, Cooling(slack=0.5), bills)
+
+
 def _served(problem: SubsetProblem, cloud: Cloud, picks: Ints) -> tuple[Nearest, float]:
     """Return each row's nearest picks, with plain distances, and the total cost."""
     found = nearest_in_order(cloud.blocks, cloud.points[picks], problem.workers, plus=problem.plus)
@@ -57,7 +71,13 @@ def _served(problem: SubsetProblem, cloud: Cloud, picks: Ints) -> tuple[Nearest,
 
 
 def _cooled(
-    problem: SubsetProblem, cloud: Cloud, picks: Ints, served: Nearest, pool: Ints, cooling: Cooling
+    problem: SubsetProblem,
+    cloud: Cloud,
+    picks: Ints,
+    served: Nearest,
+    pool: Ints,
+    cooling: Cooling,
+    bills: Bills | None = None,
 ) -> Ints:
     """List the neighbourhoods of the swap candidates in `pool`, and anneal on them."""
     labels, first, second = served
@@ -69,24 +89,39 @@ def _cooled(
     # Abandoning a cluster altogether must never look cheap, however crowded its picks are now.
     caps = radii + (settings_of(problem).cap * np.maximum(losses, usual) / sizes)[labels]
     near = neighbourhoods(cloud, radii, picks, pool, problem.plus, problem.workers)
-    state = swaps.start(near, picks, len(problem.fixed), cloud.weights * caps)
-    return _anneal(problem, state, cooling, usual)
+    near, weighted = _joined(near, cloud.weights * caps, bills)
+    return _anneal(problem, swaps.start(near, picks, len(problem.fixed), weighted), cooling, usual)
 
 
-def on_whole_matrix(problem: SubsetProblem, starts: int) -> Ints:
+def _joined(
+    near: Neighbourhoods, caps: Floats, bills: Bills | None
+) -> tuple[Neighbourhoods, Floats]:
+    """Add any further clients to the neighbourhoods and the caps."""
+    if bills is None:
+        return near, caps
+    paid = bills(near.rows)
+    near = with_clients(near, len(caps) // WIDTH, paid)
+    return near, np.append(caps, np.full_like(paid[0], 2 * paid.max()))
+
+
+def on_whole_matrix(
+    problem: SubsetProblem, starts: int, candidates: Ints | None = None, bills: Bills | None = None
+) -> Ints:
     """Return the best picks that a cooling makes of several random starts. O(n²) memory."""
     points, weights, k, fixed, rng = problem[:5]
     settings = settings_of(problem)
-    room = min(len(points) // k, settings.matrix_rows)
+    rows = np.arange(len(points)) if candidates is None else candidates
+    room = min(len(rows) // k, settings.matrix_rows)
     temperature, sweeps = settings.matrix_temperature * room**0.5, max(room - 1, 1)
     cooling = Cooling(0, 0, temperature, sweeps * settings.matrix_sweeps, settings.matrix_patience)
-    near = everywhere(points, weights, problem.plus)
+    near = everywhere(points, weights, rows, problem.plus)
     caps = np.full(padded(len(points)), 2 * near.distances.max() or 1, np.float32)
+    near, caps = _joined(near, caps, bills)
     best, least = fixed, np.inf
     for _ in range(starts):
-        ranks = rng.random(len(points))
-        ranks[fixed] = -1
-        state = swaps.start(near, ranks.argsort()[:k], len(fixed), caps)
+        ranks = rng.random(len(rows))
+        ranks[rows.searchsorted(fixed)] = -1
+        state = swaps.start(near, rows[ranks.argsort()[:k]], len(fixed), caps)
         picks = _anneal(problem, state, cooling, _typical(state.losses[len(fixed) : k]))
         cost = swaps.cost(state) if starts > 1 else 0
         if cost < least:

@@ -67,15 +67,41 @@ def neighbourhoods(
     return result
 
 
-def everywhere(points: Floats, weights: Floats, plus: bool) -> Neighbourhoods:
-    """List every block for every row: the whole distance matrix, for a few hundred rows."""
-    blocks, rows = to_blocks(points), np.arange(len(points))
-    listed = np.empty((len(points), len(blocks)), np.uint32)
-    listed[:] = rows[: len(blocks)]
+def everywhere(points: Floats, weights: Floats, rows: Ints, plus: bool) -> Neighbourhoods:
+    """List every block for each of `rows`: the whole distance matrix, for a few hundred rows."""
+    blocks = to_blocks(points)
+    listed = np.empty((len(rows), len(blocks)), np.uint32)
+    listed[:] = np.arange(len(blocks))
     starts = np.arange(0, listed.size + 1, len(blocks))
     result = Neighbourhoods(rows, starts, listed.ravel(), np.empty(listed.size * WIDTH, np.float32))
     _measure(points, blocks, pad(weights, points.dtype), plus, *result, 0, len(rows))
     return result
+
+
+def with_clients(near: Neighbourhoods, first_block: int, bills: Floats) -> Neighbourhoods:
+    """Add whole blocks of other clients, with a row of `bills` for what they pay each candidate."""
+    count = bills.shape[1] // WIDTH
+    starts = near.starts + count * np.arange(len(near.starts))
+    blocks, distances = np.empty(starts[-1], np.uint32), aligned((starts[-1] * WIDTH,), np.float32)
+    result = Neighbourhoods(near.rows, starts, blocks, distances)
+    _interleave(near, first_block, bills, result)
+    return result
+
+
+@kernel
+def _interleave(
+    near: Neighbourhoods, first_block: int, bills: Floats, result: Neighbourhoods
+) -> None:
+    for candidate in range(len(near.rows)):
+        at = result.starts[candidate]
+        for entry in range(near.starts[candidate], near.starts[candidate + 1]):
+            result.blocks[at] = near.blocks[entry]
+            lanes.store(result.distances, at * WIDTH, lanes.load(near.distances, entry * WIDTH))
+            at += 1
+        for block in range(bills.shape[1] // WIDTH):
+            result.blocks[at] = first_block + block
+            lanes.store(result.distances, at * WIDTH, lanes.load(bills, (candidate, block * WIDTH)))
+            at += 1
 
 
 @kernel

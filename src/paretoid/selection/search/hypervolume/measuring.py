@@ -8,7 +8,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.search.hypervolume.rays import estimate
-from paretoid.workers import interruptible
+from paretoid.workers import Workers, interruptible
 
 _MAX_EXACT_OBJECTIVES = 5
 _QUICK_POINTS = 1000  # moocore measures fewer before anyone reaches for Ctrl-C
@@ -19,11 +19,20 @@ def is_exact(n_objectives: int) -> bool:
     return n_objectives <= _MAX_EXACT_OBJECTIVES
 
 
-def measure(archive: Archive, picks: list[Ints]) -> float:
-    """Return the hypervolume of the picks of all pools together, in the input's units."""
+def measure(archive: Archive, picks: list[Ints], _: Workers) -> float:
+    """Return the hypervolume of the picks of all pools together, in the input's units.
+
+    An objective on a log scale counts by its natural logarithm.
+    """
     rows = np.concatenate([pool.rows[at] for pool, at in zip(archive.pools, picks, strict=True)])
-    signs = archive.objectives.signs
-    return volume(archive.values[rows] * signs, archive.reference() * signs)
+    minimised = archive.objectives.minimised
+    return volume(minimised(archive.values[rows]), minimised(archive.reference()))
+
+
+def curve(archive: Archive, orders: list[Ints], max_k: int, workers: Workers) -> Floats:
+    """Return the hypervolume of the first 1 to `max_k` picks of each pool."""
+    firsts = ([order[:k] for order in orders] for k in range(1, max_k + 1))
+    return np.array([measure(archive, picks, workers) for picks in firsts])
 
 
 def volume(points: Floats, ref: Floats) -> float:

@@ -1,0 +1,94 @@
+"""Rows that belong together: the groups of `by`, and the repeats of one design."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoid.arrays import Floats, Ints
+from paretoid.selection.candidates.eligibility import per_row
+from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.candidates.table import CellError, InputTable
+
+Keys = list[NDArray[Any]]  # each has a value for every row
+
+
+class Designs(NamedTuple):
+    """The repeats of each design. Its first row stands for it."""
+
+    columns: list[int]  # that name it
+    firsts: Ints  # for each row, the first of its design, or itself if it is ruled out
+    repeats: Ints  # for each first row
+    spreads: Floats  # for each first row, the standard deviation of each objective
+
+
+def group_keys(table: InputTable, by: Any, columns: list[int]) -> Keys:
+    """Return the values of `by`. Any that are columns join `columns`."""
+    is_several = isinstance(by, list) and 0 < len(by) != table.count and isinstance(by[0], str)
+    keys = [] if by is None else by if is_several else [by]
+    return [per_row(table, "by", key, columns) for key in keys]
+
+
+def grouped(keys: Keys, rows: Ints) -> dict[Hashable, Ints]:
+    """Split `rows` by name, in order of appearance. Rows without a name form a group too."""
+    if not keys:
+        return {None: rows}
+    codes, names = _factorised(keys, rows)
+    parts = np.split(rows[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum()[:-1])
+    return dict(zip(names.tolist(), parts, strict=True))
+
+
+def average(
+    table: InputTable, columns: list[int], groups: Keys, rows: Ints, values: Floats
+) -> Designs:
+    """Replace the `values` of `rows` by their design's means. Each group has its own designs."""
+    import pandas as pd
+
+    keys = [table.cells(column) for column in columns]
+    # Among several columns, an empty cell may be a parameter that does not apply.
+    unnamed = np.all([pd.Series(key[rows]).replace("", None).isna() for key in keys], axis=0)
+    if unnamed.any():
+        problem = "is empty, so average_by cannot tell which design it repeats"
+        raise CellError(int(rows[unnamed][0]), table.names[columns[0]], problem, str)
+    codes, _ = _factorised(keys + groups, rows)
+    firsts = np.arange(table.count)
+    firsts[rows] = rows[np.unique(codes, return_index=True)[1]][codes]
+    # Means are taken of the steps from the first repeat, so equal repeats give just their value.
+    steps = pd.DataFrame(values[rows] - values[firsts[rows]]).groupby(codes)
+    spreads = np.full_like(values, np.nan)
+    spreads[rows] = steps.std().to_numpy()[codes]
+    values[rows] = values[firsts[rows]] + steps.mean().to_numpy()[codes]
+    return Designs(columns, firsts, np.bincount(firsts), spreads)
+
+
+def design_rows(
+    table: InputTable, aims: Objectives, designs: Designs, values: Floats, rows: Ints
+) -> Any:
+    """Return rows with their means. A table becomes a pandas frame with the count and spread."""
+    import pandas as pd
+
+    taken = table.take(rows)
+    if not table.is_named and not isinstance(taken, pd.DataFrame):
+        cells = np.array(taken)
+        cells = cells.astype(float) if cells.dtype.kind in "biuf" else np.array(taken, object)
+        cells[:, aims.columns] = values[rows]
+        return cells
+    frame = pd.DataFrame(taken.to_pandas() if hasattr(taken, "to_pandas") else taken, copy=True)
+    for column, means in zip(aims.columns, values[rows].T, strict=True):
+        frame.isetitem(column, means)
+    spreads = zip(aims.names, designs.spreads[rows].T, strict=True)
+    added = {"repeats": designs.repeats[rows]} | {f"{name}_std": std for name, std in spreads}
+    for name, cells in added.items():
+        while name in frame:
+            name += "_"
+        frame[name] = cells
+    return frame
+
+
+def _factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
+    import pandas as pd
+
+    levels = [pd.Index(key[rows]) for key in keys]
+    names = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
+    return names.factorize(use_na_sentinel=False)

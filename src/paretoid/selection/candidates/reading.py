@@ -1,0 +1,180 @@
+"""From the caller's table to the candidates: checked, averaged, filtered, grouped and scaled."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from paretoid.arrays import Floats, Ints
+from paretoid.geometry.columns import column_range
+from paretoid.geometry.dominance import distinct_front
+from paretoid.geometry.repeats import repeats
+from paretoid.selection.candidates.archive import Archive, pool_of, rows_of
+from paretoid.selection.candidates.bounds import Bound
+from paretoid.selection.candidates.eligibility import Eligible, bounds_of, feasible_rows
+from paretoid.selection.candidates.groups import Designs, average, group_keys, grouped
+from paretoid.selection.candidates.objectives import Objectives, checked_range, find_objectives
+from paretoid.selection.candidates.previous import EarlierPick, trace
+from paretoid.selection.candidates.scaling import ROUNDING, fit_scale, nearly_equal
+from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.candidates.yardstick import Yardstick
+from paretoid.selection.options import Options
+from paretoid.workers import Workers
+
+Groups = dict[Hashable, Ints]
+
+_NEAR_SHARE = 10  # `near` keeps one candidate in this many
+_SINGLE_ROUNDING = 2.0**-22  # of a value in float32
+
+
+def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
+    """Check `data` against the options that describe it, and find its candidates."""
+    table, goal, distinct = InputTable(data), options.goal, options.pareto_filter
+    eligible = feasible_rows(table, options)
+    keys = group_keys(table, options.by, eligible.columns)
+    naming = [] if options.average_by is None else table.find("average_by", options.average_by)
+    aims = find_objectives(table, options, eligible.columns + naming)
+    values, bounds = table.numbers(aims.columns, workers), bounds_of(table, options.where)
+
+    # A bound on an objective is one on its mean, or it would let the lucky repeats through.
+    on_means = [bound for bound in bounds if naming and bound.column in aims.columns]
+    eligible = eligible.bounded(table, [bound for bound in bounds if bound not in on_means])
+    eligible = eligible.required(table.count)
+    box: tuple[Floats, Floats] | None
+    box = checked_range(table, aims, rows_of(values, eligible.rows), eligible.rows, workers)
+    designs = average(table, naming, keys, eligible.rows, values) if naming else None
+    if designs is not None:
+        eligible, box = _averaged(table, aims, values, eligible, designs, on_means), None
+    included = _included(table, options.include, eligible.rows, designs)
+    ref = None if options.ref is None else aims.levels("ref", options.ref)
+
+    # Rows that are included, though dominated, move neither the scale nor the reference.
+    groups, is_settled = grouped(keys, eligible.rows), False
+    while not is_settled:
+        fronts = _fronts(groups, values, aims, workers) if distinct else groups
+        front = rows_of(values, np.sort(np.concatenate(list(fronts.values())), kind="stable"))
+        low, high = (
+            box if box and len(front) == len(eligible.rows) else column_range(front, workers)
+        )
+        is_settled, box = not _flatten(table, aims, values, low, high), None
+    linear = goal.takes_ref or options.max_error is not None
+    scale = fit_scale(options.scale, front, low, high, aims, linear=linear)
+
+    earlier = None
+    if options.previous is not None:
+        earlier = trace(options.previous, table, aims, values, naming, groups, fronts)
+    nearest = fronts
+    if options.near is not None:
+        yardstick = Yardstick.over(front, aims, options.scale)
+        nearest = {name: _nearest(own, values, yardstick, options) for name, own in fronts.items()}
+    pools = []
+    for name, own in nearest.items():
+        wanted = _wanted(values, groups[name], included, earlier or [], workers)
+        members = _with_wanted(values, own, wanted, distinct, workers)
+        pool = pool_of(members, values, scale, workers, name, wanted, distinct)
+        pools.append(pool._replace(front=own))
+
+    lost = len(eligible.rows) - sum(len(pool.members) for pool in pools)
+    remote = min(len(front) - sum(map(len, nearest.values())), lost)
+    reasons = {"dominated or repeated": lost - remote, "not near the aspiration": remote}
+    dropped = eligible.dropped | {reason: count for reason, count in reasons.items() if count}
+    found = table, aims, values, low, high, scale, pools, bool(keys), dropped, ref
+    archive = Archive(*found, eligible, designs, earlier)
+    if goal.takes_ref and not any((p.points < archive.scaled_ref()).all(1).any() for p in pools):
+        point = archive.reference().tolist()
+        raise ValueError(f"no candidate is better than ref={point} in every objective")
+    return archive
+
+
+def _averaged(
+    table: InputTable,
+    aims: Objectives,
+    values: Floats,
+    eligible: Eligible,
+    designs: Designs,
+    bounds: list[Bound],
+) -> Eligible:
+    """Keep one row of each design whose means meet the bounds."""
+    import pandas as pd
+
+    is_first = designs.firsts[eligible.rows] == eligible.rows
+    eligible = eligible.keeping("averaged with a repeat", is_first)
+    means = InputTable(pd.DataFrame(values, columns=aims.names))
+    bounds = [bound._replace(column=aims.columns.index(bound.column)) for bound in bounds]
+    return eligible._replace(unbounded=eligible.rows).bounded(means, bounds).required(table.count)
+
+
+def _fronts(groups: Groups, values: Floats, aims: Objectives, workers: Workers) -> Groups:
+    minimised = values * aims.signs if any(aims.maximise) else values
+    return {n: own[distinct_front(rows_of(minimised, own), workers)] for n, own in groups.items()}
+
+
+def _flatten(
+    table: InputTable, aims: Objectives, values: Floats, low: Floats, high: Floats
+) -> bool:
+    """Make constant each objective that is so but for rounding, and tell whether there was one."""
+    is_changed = False
+    for at, (least, most) in enumerate(zip(low.tolist(), high.tolist(), strict=True)):
+        if 0 < most - least <= _SINGLE_ROUNDING * abs(most):
+            is_single = table.cells(aims.columns[at]).dtype == np.float32
+            if nearly_equal(
+                low[at], high[at], rounding := _SINGLE_ROUNDING if is_single else ROUNDING
+            ):
+                with np.errstate(invalid="ignore"):  # in rows that are ruled out
+                    is_same = nearly_equal(values[:, at], low[at], rounding)
+                values[is_same & np.isfinite(values[:, at]), at], is_changed = least, True
+    return is_changed
+
+
+def _nearest(front: Ints, values: Floats, yardstick: Yardstick, options: Options) -> Ints:
+    assert options.near is not None
+    count = max(-(-len(front) // _NEAR_SHARE), options.k or 1)
+    order = yardstick.remoteness(values[front], options.near).argsort(kind="stable")
+    if not options.pareto_filter:  # k of them must be distinct
+        firsts = np.sort(np.unique(values[front[order]], axis=0, return_index=True)[1])
+        count = max(count, firsts[: options.k or 1][-1] + 1)
+    return np.sort(front[order[:count]])
+
+
+def _included(
+    table: InputTable, include: ArrayLike | None, eligible: Ints, designs: Designs | None
+) -> Ints:
+    if include is None or not np.size(include):
+        return eligible[:0]
+    rows, count = np.atleast_1d(include), table.count
+    if rows.dtype == bool and rows.shape == (count,):
+        rows = np.flatnonzero(table.aligned("include", include))
+    if rows.dtype.kind not in "iu" or rows.ndim > 1 or ((rows < 0) | (rows >= count)).any():
+        raise ValueError(f"include needs row positions from 0 to {count - 1}, got {include!r}")
+    rows = rows if designs is None else designs.firsts[rows]
+    if len(barred := rows[~np.isin(rows, eligible)]):
+        raise ValueError(f"include: row {barred[0]} is ruled out by feasible, constraints or where")
+    return np.unique(rows).astype(np.int64)
+
+
+def _wanted(
+    values: Floats, group: Ints, included: Ints, earlier: list[EarlierPick], workers: Workers
+) -> Ints:
+    """Return a group's included rows, then its earlier picks or their heirs, unless repeats."""
+    wanted = included[np.isin(included, group)] if len(included) else included
+    ranked = sorted(earlier, key=lambda pick: pick.fate != "kept")
+    if rows := [pick.row for pick in ranked if pick.row is not None]:
+        wanted = _added(values, wanted, np.array(rows)[np.isin(rows, group)], workers)
+    return wanted
+
+
+def _with_wanted(
+    values: Floats, front: Ints, wanted: Ints, distinct: bool, workers: Workers
+) -> Ints:
+    if not len(wanted):
+        return front
+    return _added(values, wanted, front, workers) if distinct else np.union1d(wanted, front)
+
+
+def _added(values: Floats, rows: Ints, more: Ints, workers: Workers) -> Ints:
+    """Return `rows`, and those of `more` whose values are new, in ascending order."""
+    if not len(more):
+        return rows
+    firsts, _ = repeats(values[np.concatenate([rows, more])], workers)
+    return np.union1d(rows, more[firsts[firsts >= len(rows)] - len(rows)])
