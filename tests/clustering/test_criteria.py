@@ -18,7 +18,7 @@ from paretoid.clustering.proposers.protocol import shortlist
 from paretoid.clustering.structure.gaussians import Gaussians
 from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, NeighbourGraph, diffuse
 from paretoid.clustering.structure.micro_clusters import merge_gaussian, merge_ward
-from paretoid.geometry.kdtree import kdtree
+from paretoid.clustering.structure.neighbours import index_of
 from paretoid.workers import Workers
 
 
@@ -28,7 +28,7 @@ def data(request):
 
 
 def graph_of(X):
-    return NeighbourGraph.of_points(X, kdtree(X), 3, Workers(1))
+    return NeighbourGraph.of_points(X, index_of(X), 3, Workers(1))
 
 
 def weighted_gaussians(X):
@@ -144,4 +144,4 @@ def test_the_choice_prefers_the_true_shape_to_a_straight_cut_or_an_outlier():
             partitions = np.array([candidates[name] for name in pair], np.int64)
             position, reason = choose(X, partitions, pair, Workers(1))
             assert pair[position] == "true"
-            assert f"by {pair[1 - position]} distance, scores" in reason
+            assert "close by true distance. The runner-up" in reason

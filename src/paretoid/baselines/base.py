@@ -22,7 +22,7 @@ class CentreClusterer(FuzzyClusterer):
         self, data: WeightedPoints, centres: Floats, m: float | None, workers: Workers
     ) -> None:
         """Keep centres among the points, with fuzzifier m, or None for crisp memberships."""
-        self.cluster_centers_ = centres * data.unit + data.placement.origin
+        self.cluster_centers_ = data.placement.inverse(centres)
         self._placement, self._centres, self._m = data.placement, centres, m
         self._keep(self._shares(data.points, workers).take(data.point_of, axis=0))
 

@@ -23,20 +23,26 @@ class Front:
     objectives: Floats
     distances: tuple[str, ...]
     decode: Callable[[int, str | None], Floats] = field(repr=False)  # must pickle
+    label: Callable[[int, str | None], Ints] | None = field(default=None, repr=False)  # if quicker
 
     def __len__(self) -> int:
         return len(self.objectives)
 
     def memberships(self, i: int, distance: str | None = None) -> Floats:
         """Return the (rows, clusters) memberships of solution `i`, under `distance` if given."""
-        position = whole_number("i", i, least=-len(self))
-        if position >= len(self):
-            raise ValueError(f"the front has solutions 0 to {len(self) - 1}, got i={i}")
-        return self.decode(position % len(self), distance)
+        return self.decode(self._position(i), distance)
 
     def partition(self, i: int, distance: str | None = None) -> Ints:
         """Return the labels of solution `i`, under `distance` if given."""
-        return labels_of(self.memberships(i, distance))
+        if self.label is None:
+            return labels_of(self.memberships(i, distance))
+        return self.label(self._position(i), distance)
+
+    def _position(self, i: int) -> int:
+        position = whole_number("i", i, least=-len(self))
+        if position >= len(self):
+            raise ValueError(f"the front has solutions 0 to {len(self) - 1}, got i={i}")
+        return position % len(self)
 
 
 def non_dominated(objectives: Floats) -> Ints:

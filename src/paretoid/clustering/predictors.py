@@ -6,143 +6,202 @@ No row's result depends on what else is in its batch.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
+from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.memberships import break_ties, memberships
+from paretoid.clustering.data.coordinates import Scale
 from paretoid.clustering.data.rows import Rows
-from paretoid.clustering.data.scaling import Scaling
-from paretoid.clustering.structure.gaussians import Mixture
+from paretoid.clustering.structure.gaussians import Mixture, cluster_sizes
 from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, diffuse, nearest_columns
-from paretoid.geometry.kdtree import KDTree, neighbours
+from paretoid.clustering.structure.neighbours import DenseIndex, Index
 from paretoid.workers import Workers
 
 WALK_STEPS = 10
 _ROWS_PER_TASK = 4096
 
-# From rows to their cost in each cluster, and each row's label, which has the least cost.
-Predictor: TypeAlias = Callable[[Rows], tuple[Floats, Ints]]
 # From rows, and positions in the sample, to the distances between the two.
 Measure: TypeAlias = Callable[[Rows, Ints], Floats]
 
 
-def predict_memberships(
-    predictor: Predictor, data: Rows, k: int, m: float, workers: Workers, rows: Ints | None = None
-) -> Floats:
-    """Return the memberships of `data`, or of `data[rows]`, with no tie for the largest.
+class Predictor:
+    """Gives rows a cost in each cluster, and a label, whose cost counts as the least."""
 
-    With m = 2 they are inverse to the costs. Repeats cost little, and nothing but the result grows
-    with both the rows and k.
-    """
-    rows = np.arange(len(data.features)) if rows is None else rows
-    order, result = np.argsort(rows), np.empty((len(rows), k))
+    def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
+        costs = self.costs(rows)
+        return costs, costs.argmin(axis=1)
 
-    def fill(start: int, stop: int) -> None:
-        wanted = rows[order[start:stop]]
-        costs, labels = predictor(data[wanted[0] : wanted[-1] + 1])
-        shares = break_ties(memberships(costs, m), labels)
-        result[order[start:stop]] = shares[wanted - wanted[0]]
+    def costs(self, rows: Rows) -> Floats:
+        """Return the (rows, clusters) costs. With m = 2, memberships are inverse to them."""
+        raise NotImplementedError
 
-    workers.run(fill, total=len(rows), chunk=_ROWS_PER_TASK)
+    def labels(self, rows: Rows) -> Ints:
+        """Return the labels alone, which may be quicker."""
+        return self(rows)[1]
+
+    def memberships(self, rows: Rows, m: float) -> Floats:
+        """Return the memberships under fuzzifier m, with no tie for the largest."""
+        costs, labels = self(rows)
+        return break_ties(memberships(costs, m), labels)
+
+
+def in_chunks(
+    function: Callable[[Rows], NDArray[Any]], data: Rows, workers: Workers, rows: Ints | None = None
+) -> NDArray[Any]:
+    """Return `function(data)` or `function(data)[rows]`. Nothing but the result is large."""
+    rows = np.arange(data.features.shape[0]) if rows is None else rows
+    order, first = np.argsort(rows, kind="stable"), function(data[:1])
+    result = np.empty((len(rows), *first.shape[1:]), first.dtype)
+
+    def fill(start: int) -> None:
+        wanted = rows[places := order[start : start + _ROWS_PER_TASK]]
+        result[places] = function(data[wanted[0] : wanted[-1] + 1])[wanted - wanted[0]]
+
+    starts, batch = range(0, len(rows), _ROWS_PER_TASK), 8 * workers.threads
+    with one_blas_thread():
+        for at in workers.track(range(0, len(starts), batch), "Labelling every row"):
+            workers.map(fill, starts[at : at + batch])
     return result
 
 
 @dataclass(frozen=True)
-class ByCentres:
+class ByCentres(Predictor):
     """The cost is the squared distance to a cluster's mean."""
 
-    scaling: Scaling
+    scaling: Scale
     centres: Floats
 
-    def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
-        return _cheapest(cdist(self.centres, self.scaling(rows.features), "sqeuclidean").T)
+    def costs(self, rows: Rows) -> Floats:
+        return cdist(self.centres, self.scaling(rows.features), "sqeuclidean").T
 
 
 @dataclass(frozen=True)
-class ByMedoids:
+class ByPrototypes(Predictor):
+    """The cost is the squared distance to the nearest of a cluster's several means."""
+
+    scaling: Scale
+    means: Floats  # in float32, and in order of their clusters
+    owners: Ints
+
+    def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
+        squared = cdist(self.scaling(rows.features), self.means, "sqeuclidean")
+        starts = np.unique(self.owners, return_index=True)[1]
+        return np.minimum.reduceat(squared, starts, axis=1), self.labels(rows)
+
+    def labels(self, rows: Rows) -> Ints:
+        near, _ = DenseIndex(self.means)(self.scaling(rows.features), 1, Workers(1))
+        return self.owners[near[:, 0]]
+
+
+@dataclass(frozen=True)
+class ByMedoids(Predictor):
     """The cost is the squared distance to a cluster's medoid."""
 
     measure: Measure
     medoids: Ints
 
-    def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
-        return _cheapest(self.measure(rows, self.medoids) ** 2)
+    def costs(self, rows: Rows) -> Floats:
+        return self.measure(rows, self.medoids) ** 2
 
 
 @dataclass(frozen=True)
-class ByMixture:
+class ByMixture(Predictor):
     """The cost is the odds against a cluster, so memberships are posterior probabilities."""
 
-    scaling: Scaling
+    scaling: Scale
     mixture: Mixture
 
     def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
-        points = self.scaling(rows.features)[:, : self.mixture.means.shape[1]]
-        densities = self.mixture.log_densities(points)
+        densities = self.mixture.log_densities(self.scaling(rows.features))
         with np.errstate(over="ignore"):
-            return _cheapest(np.exp(densities.max(axis=0) - densities).T)
+            labels = densities.argmax(axis=0)
+            # Where background noise is likelier than any cluster, they share a row evenly.
+            densities = np.logaddexp(densities, self.mixture.floor - np.log(len(densities)))
+            return np.exp(densities.max(axis=0) - densities).T, labels
+
+    def labels(self, rows: Rows) -> Ints:
+        labels: Ints = self.mixture.log_densities(self.scaling(rows.features)).argmax(axis=0)
+        return labels
 
 
 @dataclass(frozen=True)
-class TreeSearch:
-    """Finds each row's nearest rows of the sample, and the distances, in a k-d tree."""
+class IndexSearch:
+    """Finds each row's `count` nearest rows of the sample, and the distances, in an index."""
 
-    scaling: Scaling
-    tree: KDTree
+    scaling: Scale
+    index: Index
 
-    def __call__(self, rows: Rows) -> tuple[Ints, Floats]:
-        count = min(NEIGHBOURS + 1, len(self.tree.order))
-        return neighbours(self.tree, self.scaling(rows.features), count, Workers(1))
+    def __call__(self, rows: Rows, count: int = NEIGHBOURS + 1) -> tuple[Ints, Floats]:
+        return self.index(self.scaling(rows.features), count, Workers(1))
 
 
 @dataclass(frozen=True)
 class FullSearch:
-    """Finds them by measuring the distance to all `count` rows of the sample."""
+    """Finds them by measuring the distance to each of the sample's `size` rows."""
 
     measure: Measure
-    count: int
+    size: int
 
-    def __call__(self, rows: Rows) -> tuple[Ints, Floats]:
-        return nearest_columns(self.measure(rows, np.arange(self.count)))
+    def __call__(self, rows: Rows, count: int = NEIGHBOURS + 1) -> tuple[Ints, Floats]:
+        return nearest_columns(self.measure(rows, np.arange(self.size)), count)
+
+
+Search: TypeAlias = IndexSearch | FullSearch
 
 
 @dataclass(frozen=True)
-class ByNeighbours:
-    """The nearest row of the sample gives the label, and the rows around it the memberships.
+class ByNeighbours(Predictor):
+    """The rows of the sample around a row give its label and its memberships.
 
-    Half comes from a vote of the nearest rows, and half from where random walks from there end.
+    The label is the nearest one's or, with `by_vote`, the commonest among them, which is safer in
+    many dimensions; a row of the sample keeps its own. Half of the memberships comes from that
+    vote, and half from where random walks from the nearest one end.
     """
 
-    search: TreeSearch | FullSearch
+    search: Search
     walk: csr_array
-    labels: Ints
+    sample_labels: Ints
+    by_vote: bool = False
 
     def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
+        votes, nearest, labels = self._vote(rows)
+        with np.errstate(divide="ignore"):
+            costs = 1 / (votes + self._ends[nearest].T).T
+        costs[np.arange(len(labels)), labels] = costs.min(axis=1)
+        return costs, labels
+
+    def labels(self, rows: Rows) -> Ints:
+        if self.by_vote:
+            return self._vote(rows)[2]
+        return self.sample_labels[self.search(rows, 1)[0][:, 0]]
+
+    def _vote(self, rows: Rows) -> tuple[Floats, Ints, Ints]:
+        """Return the (clusters, rows) votes, and each row's nearest in the sample and label."""
         near, distances = self.search(rows)
         reach = distances[:, min(CORE, near.shape[1] - 1), None] + 1e-150
         strengths = np.exp(-((distances / reach).clip(max=10) ** 2))
         strengths /= strengths.sum(axis=1, keepdims=True)
-        k, count, voters = self._ends.shape[1], len(near), self.labels[near]
-        each = np.arange(count)
-        votes = np.bincount((voters * count + each[:, None]).ravel(), strengths.ravel(), k * count)
-        with np.errstate(divide="ignore"):
-            costs = 1 / (votes.reshape(k, -1) + self._ends[near[:, 0]].T).T
-        costs[each, voters[:, 0]] = costs.min(axis=1)
-        return costs, voters[:, 0]
+        k, count, voters = self.sample_labels.max() + 1, len(near), self.sample_labels[near]
+        cells = (voters * count + np.arange(count)[:, None]).ravel()
+        votes = cluster_sizes(strengths.ravel(), cells, k * count).reshape(k, count)
+        labels = voters[:, 0]
+        if self.by_vote:
+            labels = np.where(distances[:, 0] > 0, votes.argmax(axis=0), labels)
+        return votes, near[:, 0], labels
 
     @cached_property
     def _ends(self) -> Floats:
-        return diffuse(self.walk, self.labels, WALK_STEPS)
+        return diffuse(self.walk, self.sample_labels, WALK_STEPS)
 
 
-def one_cluster(rows: Rows) -> tuple[Floats, Ints]:
-    """Put every row in one cluster."""
-    return _cheapest(np.zeros((len(rows.features), 1)))
+class OneCluster(Predictor):
+    """Every row is in the one cluster."""
 
-
-def _cheapest(costs: Floats) -> tuple[Floats, Ints]:
-    return costs, costs.argmin(axis=1)
+    def costs(self, rows: Rows) -> Floats:
+        return np.zeros((rows.features.shape[0], 1))

@@ -89,7 +89,7 @@ def test_more_clusters_than_the_distance_can_tell_apart_is_an_error():
 @pytest.mark.parametrize(
     ("distances", "message"),
     [
-        ("cosine", "must be one of euclidean"),
+        ("chebyshev", "must be one of euclidean"),
         ([], "at least one"),
         (["path", "precomputed"], "stands alone"),
         ("precomputed", r"shape \(4, 4\)"),
@@ -108,7 +108,7 @@ def test_bad_distances_are_named(distances, message):
 
 
 def test_a_matrix_larger_than_the_sample_labels_every_row(monkeypatch):
-    monkeypatch.setattr("paretoid.clustering.data.sample.FEWEST_ROWS", 150)
+    monkeypatch.setattr("paretoid.clustering.data.sample.MATRIX_ROWS", 150)
     X, y = rays(400)
     model = ParetoClustering(3, distances="precomputed").fit(cosine(X, X))
     assert ari(y, model.labels_) == 1

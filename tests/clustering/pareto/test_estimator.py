@@ -95,7 +95,8 @@ def test_every_part_of_the_result_tells_the_same_story(make):
     assert front.distances == NAMES
     assert np.isfinite(front.objectives).all()
     assert moocore.is_nondominated(front.objectives).all()
-    assert f"{k} clusters by {model.distance_} distance" in model.reason_
+    assert model.reason_.startswith(f"Found {k} clusters")
+    assert model.distance_ in NAMES
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.labels_)
 
 
@@ -244,9 +245,9 @@ def test_bad_options_are_named(options, message):
         ParetoClustering(**options).fit(column(0, 0, 1, 5))
 
 
-def test_a_missing_value_is_located():
-    with pytest.raises(ValueError, match="NaN in row 1, column 0"):
-        ParetoClustering(2).fit(column(0, np.nan, 2))
+def test_an_infinite_value_is_located():
+    with pytest.raises(ValueError, match="inf in row 1, column 0"):
+        ParetoClustering(2).fit(column(0, np.inf, 2))
 
 
 @pytest.mark.parametrize("make", [stretched, mixed_units, wide, integers])

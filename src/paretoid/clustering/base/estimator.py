@@ -5,8 +5,9 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,13 +15,19 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import Seed, generator, whole_number
-from paretoid.clustering.base.alternatives import different_solutions
-from paretoid.clustering.base.inputs import ClusterCount, checked_rows, class_codes, cluster_range
+from paretoid.checks import Seed, generator
+from paretoid.clustering.base.blas import one_blas_thread
+from paretoid.clustering.base.inputs import (
+    ClusterCount,
+    checked_rows,
+    class_codes,
+    cluster_range,
+    count_distinct,
+)
 from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.front import Front
 from paretoid.clustering.view import clustering_view, front_view
-from paretoid.geometry.points import distinct_rows
+from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -38,16 +45,6 @@ class Problem(NamedTuple):
     rng: np.random.Generator
 
 
-class Answer(NamedTuple):
-    """What a search returns: the front, and the solution chosen from it."""
-
-    front: Front
-    solution: int
-    distance: str  # front.memberships(solution) must be the memberships under this distance
-    reason: str
-    medoid_indices: Ints
-
-
 class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """The checks around every estimator's fit."""
 
@@ -63,25 +60,30 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return 2, max(2, min(100, math.isqrt(rows)))
 
     @contextmanager
-    def _problem(self, X: ArrayLike, known_labels: ArrayLike | None = None) -> Iterator[Problem]:
-        """Check the input for a block that sets `n_clusters_`, and warn if that is the most."""
+    def _fitting(self) -> Iterator[Workers]:
+        """Give workers to a fit. One that fails or is interrupted leaves the model as it was."""
         before = dict(vars(self))
         try:
-            rows = checked_rows(self, X, fitting=True)
-            low, high = cluster_range(self.n_clusters, rows, self._auto_range(len(rows)))
-            known = None if known_labels is None else class_codes(known_labels, X, len(rows))
-            with Workers(self.n_jobs, progress=self.progress) as workers:
-                yield Problem(rows, low, high, known, workers, generator(self.random_state))
-        except BaseException:  # a fit that fails or is interrupted leaves the model as it was
+            with Workers(self.n_jobs, progress=self.progress) as workers, one_blas_thread():
+                yield workers
+        except BaseException:
             self.__dict__.clear()
             self.__dict__.update(before)
             raise
-        if low < high == self.n_clusters_ and high < len(distinct_rows(rows)[0]):
-            warnings.warn(
-                f"found {high} clusters, the upper bound of the range searched, so there may be "
-                f"more: try n_clusters=({low}, {2 * high})",
-                stacklevel=_depth_of_caller(),
+
+    @contextmanager
+    def _problem(self, X: ArrayLike, known_labels: ArrayLike | None = None) -> Iterator[Problem]:
+        """Check the input for a block that sets `n_clusters_`, and warn if that is the most."""
+        with self._fitting() as workers:
+            rows = checked_rows(self, X, fitting=True)
+            distinct = partial(count_distinct, rows)
+            low, high = cluster_range(
+                self.n_clusters, len(rows), distinct, self._auto_range(len(rows))
             )
+            known = None if known_labels is None else class_codes(known_labels, X, len(rows))
+            yield Problem(rows, low, high, known, workers, generator(self.random_state))
+        if low < high == self.n_clusters_ and high < distinct(high + 1):
+            warn_of_bound(low, high)
 
 
 class FuzzyClusterer(Clusterer):
@@ -91,20 +93,17 @@ class FuzzyClusterer(Clusterer):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each row's membership in each cluster. No row affects another."""
-        return self._predict_proba(X)
+        check_is_fitted(self, "labels_")
+        with Workers(self.n_jobs) as workers:
+            return self._memberships(checked_rows(self, X, fitting=False), workers)
 
     def predict(self, X: ArrayLike) -> Ints:
         """Return the cluster of each row's largest membership."""
-        return labels_of(self._predict_proba(X))
+        return labels_of(self.predict_proba(X))
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
         """Return the memberships of checked rows, with no tie for the largest."""
         raise NotImplementedError
-
-    def _predict_proba(self, X: ArrayLike, **extra: Any) -> Floats:
-        check_is_fitted(self, "labels_")
-        with Workers(self.n_jobs) as workers:
-            return self._memberships(checked_rows(self, X, fitting=False), workers, **extra)
 
     def _keep(self, memberships: Floats) -> None:
         self.memberships_ = memberships
@@ -112,34 +111,20 @@ class FuzzyClusterer(Clusterer):
         self.n_clusters_ = memberships.shape[1]
 
 
-class FrontClusterer(FuzzyClusterer):
-    """An estimator that searches a trade-off between distances and chooses one solution."""
+class FrontClusterer(Clusterer):
+    """An estimator that chooses one solution from a trade-off between distances, and shows them."""
 
-    def fit(self, X: ArrayLike, y: object = None, known_labels: ArrayLike | None = None) -> Self:
-        """Cluster the rows of X.
-
-        Args:
-            X: Finite numbers, a row for each object.
-            y: Ignored, so that a pipeline never leaks its labels.
-            known_labels: A class for each row, as numbers or text, with -1 or an empty cell where
-                it is unknown. They choose among the solutions found.
-        """
-        return self._fit(X, known_labels)
-
-    def alternatives(self, n: int = 3) -> Ints:
-        """Return up to n really different clusterings from the front, as rows of labels.
-
-        The first is `labels_`. No two agree on more than nine tenths of the pairs that they join.
-        """
-        check_is_fitted(self, "labels_")
-        positions = different_solutions(self.front_, self.solution_, whole_number("n", n))
-        return np.array([self.front_.partition(i) for i in positions])
+    front_: Front
+    solution_: int
+    distance_: str
+    reason_: str
+    medoid_indices_: Ints
 
     def plot(self, X: ArrayLike, ax: "Axes | None" = None) -> "Axes":
         """Draw the training rows X, coloured by cluster."""
         from paretoid.plots.clustering import draw_clustering
 
-        return draw_clustering(clustering_view(self, X), ax)
+        return draw_clustering(self._view(X), ax)
 
     def plot_front(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the front, and mark the chosen solution."""
@@ -151,7 +136,7 @@ class FrontClusterer(FuzzyClusterer):
         """Return a web page that explores the clustering of X, and save it at `path` if given."""
         from paretoid.report import clustering_page
 
-        return clustering_page(clustering_view(self, X), path)
+        return clustering_page(self._view(X), path)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, show a fitted model's answer in place of its parameters."""
@@ -162,19 +147,18 @@ class FrontClusterer(FuzzyClusterer):
             bundle["text/html"] = clustering_card(front_view(self))
         return bundle
 
-    def _search(self, problem: Problem) -> Answer:
-        raise NotImplementedError
+    def _view(self, X: Any) -> ClusteringView:
+        """Return the training rows X as pictures show them."""
+        return clustering_view(self, X)
 
-    def _fit(self, X: ArrayLike, known_labels: ArrayLike | None, **extra: Any) -> Self:
-        with self._problem(X, known_labels) as problem:
-            answer = self._search(problem, **extra)
-            self.front_ = answer.front
-            self.solution_ = answer.solution
-            self.distance_ = answer.distance
-            self.reason_ = answer.reason
-            self.medoid_indices_ = answer.medoid_indices
-            self._keep(answer.front.memberships(answer.solution))
-        return self
+
+def warn_of_bound(low: int, high: int) -> None:
+    """Warn that the answer has the most clusters that were allowed."""
+    warnings.warn(
+        f"found {high} clusters, the upper bound of the range searched, so there may be "
+        f"more: try n_clusters=({low}, {2 * high})",
+        stacklevel=_depth_of_caller(),
+    )
 
 
 def _depth_of_caller() -> int:

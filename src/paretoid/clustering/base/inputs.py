@@ -1,5 +1,6 @@
 """Checks of what every clustering estimator is given."""
 
+from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal, TypeAlias
 
@@ -31,9 +32,15 @@ def checked_rows(estimator: Any, X: ArrayLike, *, fitting: bool) -> Floats:
     return rows
 
 
-def cluster_range(n_clusters: object, X: Floats, auto: tuple[int, int] | None) -> tuple[int, int]:
-    """Return the least and the most clusters to try, with no more than X has distinct rows.
+def cluster_range(
+    n_clusters: object,
+    rows: int,
+    count_distinct: Callable[[int], int],
+    auto: tuple[int, int] | None,
+) -> tuple[int, int]:
+    """Return the least and the most clusters to try, with no more than there are distinct rows.
 
+    `count_distinct(n)` counts those, and may stop at n.
     `auto` is the range that "auto" stands for, or None if the estimator must be told the number.
     """
     automatic = isinstance(n_clusters, str) and n_clusters == "auto"
@@ -50,29 +57,55 @@ def cluster_range(n_clusters: object, X: Floats, auto: tuple[int, int] | None) -
         raise ValueError(
             f"n_clusters must be a whole number, a pair (least, most) or 'auto', got {n_clusters!r}"
         )
-    distinct = len(distinct_rows(X[: 4 * high])[0])
-    if distinct < high:
-        distinct = len(distinct_rows(X)[0])
+    distinct = count_distinct(high)
     if distinct < low and not automatic:
         raise ValueError(
             f"n_clusters={n_clusters} needs {low} distinct rows, "
-            f"but X has {distinct} (n_samples={len(X)})"
+            f"but X has {distinct} (n_samples={rows})"
         )
     return min(low, distinct), min(high, distinct)
+
+
+def count_distinct(X: Floats, enough: int) -> int:
+    """Count the distinct rows of X, or those among its first if they are `enough`."""
+    count = len(distinct_rows(X[: 4 * enough])[0])
+    return count if count >= enough else len(distinct_rows(X)[0])
+
+
+def checked_weights(sample_weight: ArrayLike, X: object, rows: int) -> Floats:
+    """Return one finite weight of at least 0 for each row, not all 0."""
+    _require_same_index("sample_weight", sample_weight, X)
+    weights: Floats = np.asarray(sample_weight, np.float64)
+    if weights.shape != (rows,):
+        raise ValueError(
+            f"sample_weight needs an entry for each of {rows} rows, got shape {weights.shape}"
+        )
+    if len(faults := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+        raise ValueError(
+            "sample_weight must be finite and at least 0, "
+            f"but is {weights[faults[0]]} in row {faults[0]}"
+        )
+    if not weights.any():
+        raise ValueError("sample_weight is zero for every row")
+    return weights
+
+
+def _require_same_index(name: str, values: object, X: object) -> None:
+    indexes = [
+        given.index for given in (X, values) if hasattr(given, "iloc") and hasattr(given, "index")
+    ]
+    if len(indexes) == 2 and not indexes[0].equals(indexes[1]):
+        raise ValueError(
+            f"{name} and X have different indexes: pass {name}.reindex(X.index) to "
+            f"match rows by label, or {name}.to_numpy() to match them by position"
+        )
 
 
 def class_codes(known_labels: ArrayLike, X: object, rows: int) -> Ints:
     """Number the known classes from 0, with -1 for a row marked -1, missing or blank."""
     import pandas as pd
 
-    indexes = [
-        given.index for given in (X, known_labels) if isinstance(given, pd.Series | pd.DataFrame)
-    ]
-    if len(indexes) == 2 and not indexes[0].equals(indexes[1]):
-        raise ValueError(
-            "known_labels and X have different indexes: pass known_labels.reindex(X.index) to "
-            "match rows by label, or known_labels.to_numpy() to match them by position"
-        )
+    _require_same_index("known_labels", known_labels, X)
     # NumPy turns NaN among text into "nan", and -1 in unsigned integers into their largest.
     unknown = [UNKNOWN, "-1", "-1.0", "", "nan", "NaN", "<NA>"]
     if isinstance(kind := getattr(known_labels, "dtype", None), np.dtype) and kind.kind == "u":

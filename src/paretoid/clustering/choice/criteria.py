@@ -1,9 +1,9 @@
-"""Three label-free criteria, each near 0 for clusters that are perfect under one distance.
+"""Label-free criteria, each near 0 for clusters that are perfect under one distance.
 
 - The normalised cut is how often a random walk leaves a cluster, here over the entropy of the
   clusters' sizes: cutting off a few rows costs little, but also says little.
-- The valley is the most marked valley in a cluster, over the cube root of the depth of those
-  between clusters.
+- The valley is the most marked valley in a cluster. The depth, for which more is better, is that
+  of the valleys between clusters.
 - The misfit is the nats, for each row and axis, that one Gaussian for each cluster loses.
 """
 
@@ -26,7 +26,10 @@ VALLEY_FLOOR = 0.3
 DEPTH_FLOOR = 0.03
 MISFIT_FLOOR = 0.003
 
-EXPONENTS = {"normalised cut": 1, "valley": 1, "misfit": 2 / 3}  # in the product of criteria
+# The exponents in the product of criteria. Where k is open, Gaussians can tile any shape with no
+# misfit, so depth must count for more, and each further cluster costs a little.
+K_GIVEN = {"normalised cut": 1, "valley": 1, "depth": -1 / 3, "misfit": 2 / 3, "clusters": 0}
+K_OPEN = K_GIVEN | {"depth": -1.5, "clusters": 1 / 3}
 FEATURES = "features"  # the name of the graph that the built-in distances share
 
 # The logarithm of a criterion for each partition, by the graph's name and then the criterion's.
@@ -40,6 +43,7 @@ def evaluate(
     fits: Sequence[Fit],
     references: Sequence[Fit],
     workers: Workers,
+    cut_floor: float = CUT_FLOOR,
 ) -> Criteria:
     """Measure each partition. `fits` has a mixture for each, or none if rows have no features.
 
@@ -51,17 +55,19 @@ def evaluate(
         # A parameter costs what Akaike's criterion says, or Schwarz's when that must choose k.
         price = 1 if len(set(map(len, sizes))) == 1 else math.log(len(weights)) / 2
         merits = [f.likelihood - price * f.parameters / len(weights) for f in (*fits, *references)]
-        misfits = (max(merits) - np.array(merits[: len(fits)])) / fits[0].mixture.means.shape[1]
+        misfits = (max(merits) - np.array(merits[: len(fits)])) / max(
+            fits[0].mixture.means.shape[1], 1
+        )
     return {
-        name: _on_graph(versions, partitions, sizes, workers)
-        | {"misfit": np.log(misfits + MISFIT_FLOOR)}
+        name: _on_graph(versions, partitions, sizes, cut_floor, workers)
+        | {"misfit": np.log(misfits + MISFIT_FLOOR), "clusters": np.log(list(map(len, sizes)))}
         for name, versions in graphs.items()
     }
 
 
-def log_product(criteria: Criteria) -> Floats:
+def log_product(criteria: Criteria, exponents: Mapping[str, float] = K_GIVEN) -> Floats:
     """Return the logarithm of each partition's product of criteria, on its best graph."""
-    terms = [[EXPONENTS[name] * on[name] for name in on] for on in criteria.values()]
+    terms = [[exponents[name] * on[name] for name in on] for on in criteria.values()]
     least: Floats = np.sum(terms, axis=1).min(axis=0)
     return least
 
@@ -70,11 +76,12 @@ def _on_graph(
     versions: Sequence[NeighbourGraph],
     partitions: Sequence[Ints],
     sizes: Sequence[Floats],
+    cut_floor: float,
     workers: Workers,
 ) -> dict[str, Floats]:
     def measure(graph: NeighbourGraph, labels: Ints) -> tuple[float, float, float]:
         return (
-            math.log(graph.normalised_cut(labels) + CUT_FLOOR),
+            math.log(graph.normalised_cut(labels) + cut_floor),
             math.log(graph.reachability.valleys(0.25, labels).max() + VALLEY_FLOOR),
             float(np.log(graph.reachability.depths(labels) + DEPTH_FLOOR).mean()),
         )
@@ -87,4 +94,4 @@ def _on_graph(
         cuts[several] -= np.log([entr(s / s.sum()).sum() for s in compress(sizes, several)])
         # One cluster has no boundary to judge, and is given the best of any other partition.
         cuts[~several], depths[~several] = cuts[several].min(), depths[several].max()
-    return {"normalised cut": cuts, "valley": valleys - depths / 3}
+    return {"normalised cut": cuts, "valley": valleys, "depth": depths}

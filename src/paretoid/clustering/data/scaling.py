@@ -1,39 +1,45 @@
-"""Coordinates for data whose columns may or may not share a unit."""
+"""Linear coordinates for columns that may or may not share a unit."""
 
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from paretoid.arrays import Bools, Floats, Ints
+from paretoid.arrays import Floats
+from paretoid.clustering.data.encoder import TableEncoder
 from paretoid.geometry.magnitude import ROUNDING
 
-WIDE = 16  # with more columns, coordinates are principal axes, widest first
-MOST_AXES = 48
 ALIKE = 1.5  # spreads within this ratio make standardising pointless
 DOMINANT = 10  # a spread this many times the median one shows that units differ
 
 _FAR = 1e3  # beyond this many spreads, coordinates grow as logarithms, so squares stay sound
+_BLOCK = 96  # rows in one product, a multiple of the rows that any BLAS kernel takes at once
+_EXACT_UP_TO = 512  # columns; beyond them, principal axes are found by a randomised method
 
 
 class Scaling(NamedTuple):
-    """A shift, a scale for each column and, for wide data, a projection."""
+    """An encoder for tables, a shift, a scale for each column, and a projection."""
 
     sizes: Floats  # powers of two, so that nothing after dividing by them overflows
     centre: Floats
     spreads: Floats
-    axes: Floats | None
+    axes: Floats | None = None
+    encoder: TableEncoder | None = None
 
     def __call__(self, X: Floats) -> Floats:
-        """Return each row's coordinates, whatever else is in the batch."""
+        """Return each row's coordinates, whatever else is in the batch. NaN is at the centre."""
         with np.errstate(over="ignore"):
-            offsets = (X / self.sizes - self.centre).clip(-1e300, 1e300)
-            points: Floats = offsets / self.spreads
-        if (far := np.abs(points) > _FAR).any():
+            cells = X if self.encoder is None else self.encoder(X)
+            points: Floats = np.divide(cells, self.sizes, order="C")
+            points -= self.centre
+            np.clip(points, -1e300, 1e300, out=points)
+            points /= self.spreads
+        if not (points.min() >= -_FAR and points.max() <= _FAR):
+            points[np.isnan(points)] = 0
+            far = np.abs(points) > _FAR
             excess = np.log(np.minimum(np.abs(points[far]), 1e300) / _FAR)
             points[far] = np.copysign(_FAR * (1 + excess), points[far])
-        # One product for each row: a single large one would round by the row's place in it.
-        return points if self.axes is None else (points[:, None] @ self.axes)[:, 0]
+        return points if self.axes is None else _project(points, self.axes)
 
 
 class Scalings(NamedTuple):
@@ -45,7 +51,7 @@ class Scalings(NamedTuple):
 
 
 def scalings(X: Floats) -> Scalings:
-    """Fit both scalings to rows of which at least two differ."""
+    """Fit both scalings to complete rows of which at least two differ."""
     sizes = np.ldexp(0.5, np.frexp(np.abs(X).max(axis=0))[1])
     columns = np.divide(X.T, sizes[:, None], order="C")
     ordered = np.sort(columns, axis=1)
@@ -56,8 +62,7 @@ def scalings(X: Floats) -> Scalings:
     widths = np.sort(in_units[varying])
 
     def scaling(divisors: Floats) -> Scaling:
-        plain = Scaling(sizes, centre, np.where(varying, divisors, np.inf), None)
-        return plain._replace(axes=_axes(plain(X), varying))
+        return Scaling(sizes, centre, np.where(varying, divisors, np.inf))
 
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         divisors = spreads * (widths[-1] / in_units)
@@ -70,11 +75,14 @@ def scalings(X: Floats) -> Scalings:
     return Scalings(given, standardised, [given, standardised])
 
 
-def resolution(points: Floats) -> tuple[Floats, Ints]:
-    """Return each column's least step between values, or 0, and its number of distinct values."""
-    steps = np.diff(np.sort(points.T, axis=1), axis=1)
-    rises = (steps > 0).sum(axis=1)
-    return np.where(rises, steps.min(axis=1, where=steps > 0, initial=np.inf), 0), rises + 1
+def principal_axes(points: Floats, count: int) -> Floats:
+    """Return up to `count` principal axes as columns, widest first."""
+    centred = points - points.mean(axis=0)
+    count = min(count, points.shape[1], max(len(points) - 1, 1))
+    if points.shape[1] <= _EXACT_UP_TO:
+        return np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count].copy()
+    found = randomized_svd(centred.astype(np.float32), count, n_iter=3, random_state=0)[2]
+    return np.ascontiguousarray(found.T, np.float64)
 
 
 def _spreads(ordered: Floats) -> Floats:
@@ -87,11 +95,9 @@ def _spreads(ordered: Floats) -> Floats:
     return spreads
 
 
-def _axes(points: Floats, varying: Bools) -> Floats | None:
-    """Return the projection that leaves out constant columns and, of many, the minor axes."""
-    count = int(varying.sum())
-    if count <= WIDE:
-        return None if varying.all() else np.eye(len(varying))[:, varying]
-    centred = points - points.mean(axis=0)
-    kept = min(count, MOST_AXES, len(points) - 1)
-    return np.ascontiguousarray(randomized_svd(centred, kept, n_iter=3, random_state=0)[2].T)
+def _project(points: Floats, axes: Floats) -> Floats:
+    """Multiply in blocks of one size, since a product rounds by its shape."""
+    blocks = np.zeros((len(points) + -len(points) % _BLOCK, points.shape[1]))
+    blocks[: len(points)] = points
+    products = blocks.reshape(-1, _BLOCK, points.shape[1]) @ axes
+    return products.reshape(len(blocks), axes.shape[1])[: len(points)]

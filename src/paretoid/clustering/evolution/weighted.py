@@ -1,5 +1,6 @@
 """A fit's rows as distinct, weighted points of moderate magnitude."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from paretoid.geometry.blocks import Cloud, to_cloud
 from paretoid.geometry.magnitude import ROUNDING, rescaled
 from paretoid.geometry.points import distinct_rows
 
+_WILD = 2.0**60  # times the typical magnitude
 _FAR = 1e100  # beyond this from the data, a new row is equally far from all of it
 
 
@@ -20,11 +22,19 @@ class Placement:
     origin: Floats
     spread: Floats | float
     unit: float
+    wild: float  # the magnitude beyond which values grow only as their logarithms
 
     def __call__(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            points = (X - self.origin) / self.spread / self.unit
+            points = _tamed(X - self.origin, self.wild) / self.spread / self.unit
         return np.clip(points, -_FAR, _FAR, out=points)
+
+    def inverse(self, points: Floats) -> Floats:
+        """Return points in the input's units."""
+        X = points * self.unit * self.spread
+        far = np.abs(X) > self.wild
+        X[far] = np.copysign(np.exp(np.abs(X[far]) / self.wild - 1 + math.log(self.wild)), X[far])
+        return X + self.origin
 
 
 class WeightedPoints:
@@ -42,9 +52,13 @@ class WeightedPoints:
         constant = suspects[(distinct[:, suspects] == distinct[0, suspects]).all(axis=0)]
         origin = np.zeros(X.shape[1])
         origin[constant], distinct[:, constant] = distinct[0, constant], 0
+        # Beside one wild cell, the squares of all other distances would vanish.
+        sizes = np.abs(distinct[:: len(distinct) // 1000 + 1]).max(axis=1)
+        wild = _WILD * float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf
+        distinct = _tamed(distinct, wild)
         spread = _deviations(distinct, self.weights) if standardise else 1.0
         self.points, self.unit = rescaled(distinct / spread if standardise else distinct)
-        self.placement = Placement(origin, spread, self.unit)
+        self.placement = Placement(origin, spread, self.unit, wild)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -59,6 +73,14 @@ class WeightedPoints:
             return np.arange(len(self))
         keys = rng.exponential(size=len(self)) / self.weights
         return np.sort(np.argpartition(keys, size)[:size])
+
+
+def _tamed(X: Floats, wild: float) -> Floats:
+    """Compress the values beyond `wild`, in place."""
+    if max(X.max(), -X.min()) > wild:
+        far = np.abs(X) > wild
+        X[far] = np.copysign(wild * (1 + np.log(np.abs(X[far])) - math.log(wild)), X[far])
+    return X
 
 
 def _deviations(points: Floats, weights: Floats) -> Floats:

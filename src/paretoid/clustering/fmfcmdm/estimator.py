@@ -2,18 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, flag, one_of, whole_number
-from paretoid.clustering.base.estimator import Answer, FrontClusterer, Problem
+from paretoid.clustering.base.estimator import FrontClusterer, FuzzyClusterer, Problem
 from paretoid.clustering.base.inputs import ClusterCount, number_above, probability
 from paretoid.clustering.evolution.candidates import best_candidate
 from paretoid.clustering.evolution.differential import SCHEDULES
 from paretoid.clustering.evolution.prototypes import Prototypes, nearest_medoid
 from paretoid.clustering.evolution.separation import require_separation
 from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
+from paretoid.clustering.fmfcmdm.alternatives import different_solutions
 from paretoid.clustering.fmfcmdm.search import search
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
 from paretoid.clustering.front import Front
@@ -22,7 +26,7 @@ from paretoid.workers import Workers
 
 
 @dataclass(eq=False, repr=False)
-class FMFCMDM(FrontClusterer):
+class FMFCMDM(FuzzyClusterer, FrontClusterer):
     """Fuzzy medoid clustering that searches the trade-off between Euclidean and path distance.
 
     This is F-MFCMDM of Liu, Chen, Chen and Liu (2019), and F-MFCMDM-UK when `n_clusters` is a
@@ -92,16 +96,40 @@ class FMFCMDM(FrontClusterer):
     def _auto_range(self, rows: int) -> tuple[int, int]:
         return auto_range(rows)
 
-    def _search(self, problem: Problem) -> Answer:
-        settings = self._settings(problem.low, problem.high)
-        space = Space(problem.X, problem.workers, standardise=flag("standardise", self.standardise))
-        solutions, objectives = search(space, problem, settings)
-        solution, distance, reason = choose_candidate(space, solutions, problem)
-        decoder = Decoder(space, solutions, settings.m, settings.p, distance)
-        self._prototypes = decoder.prototypes(solution, distance)
-        self.front_medoids_ = [space.row_of[medoids] for medoids in solutions]
-        front = Front(objectives, COMBINATIONS[:2], decoder)
-        return Answer(front, solution, distance, reason, self.front_medoids_[solution])
+    def fit(self, X: ArrayLike, y: object = None, known_labels: ArrayLike | None = None) -> Self:
+        """Cluster the rows of X.
+
+        Args:
+            X: Finite numbers, a row for each object.
+            y: Ignored, so that a pipeline never leaks its labels.
+            known_labels: A class for each row, as numbers or text, with -1 or an empty cell where
+                it is unknown. They choose among the solutions found.
+        """
+        with self._problem(X, known_labels) as problem:
+            settings = self._settings(problem.low, problem.high)
+            space = Space(
+                problem.X, problem.workers, standardise=flag("standardise", self.standardise)
+            )
+            solutions, objectives = search(space, problem, settings)
+            self.solution_, self.distance_, self.reason_ = choose_candidate(
+                space, solutions, problem
+            )
+            decoder = Decoder(space, solutions, settings.m, settings.p, self.distance_)
+            self.front_ = Front(objectives, COMBINATIONS[:2], decoder)
+            self.front_medoids_ = [space.row_of[medoids] for medoids in solutions]
+            self.medoid_indices_ = self.front_medoids_[self.solution_]
+            self._prototypes = decoder.prototypes(self.solution_, self.distance_)
+            self._keep(self._prototypes.training_memberships())
+        return self
+
+    def alternatives(self, n: int = 3) -> Ints:
+        """Return up to n really different clusterings from the front, as rows of labels.
+
+        The first is `labels_`. No two agree on more than nine tenths of the pairs that they join.
+        """
+        check_is_fitted(self, "labels_")
+        positions = different_solutions(self.front_, self.solution_, whole_number("n", n))
+        return np.array([self.front_.partition(i) for i in positions])
 
     def _memberships(self, X: Floats, workers: Workers) -> Floats:
         return self._prototypes.memberships(X, workers)

@@ -1,197 +1,252 @@
-"""The estimator: check the distances, search a sample, and label every row."""
+"""The estimator: read the input, search a sample, and label every row."""
 
-import math
-from dataclasses import dataclass
-from itertools import zip_longest
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import Seed, one_of
-from paretoid.clustering.base.estimator import Answer, FrontClusterer, Problem
-from paretoid.clustering.base.inputs import ClusterCount, number_above
-from paretoid.clustering.base.memberships import labels_of
-from paretoid.clustering.choice.criteria import FEATURES
-from paretoid.clustering.data.sample import Sample
-from paretoid.clustering.front import Front
-from paretoid.clustering.pareto.search import Candidate, search
-from paretoid.clustering.predictors import Predictor, one_cluster, predict_memberships
-from paretoid.clustering.proposers import custom
-from paretoid.clustering.proposers.built_in import NAMES, built_in
-from paretoid.clustering.proposers.custom import PRECOMPUTED
-from paretoid.clustering.proposers.protocol import Distance
-from paretoid.clustering.structure.gaussians import cluster_means
-from paretoid.clustering.structure.survey import Survey
+from paretoid.checks import Seed, flag, generator, whole_number
+from paretoid.clustering.base.estimator import FrontClusterer, warn_of_bound
+from paretoid.clustering.base.inputs import (
+    ClusterCount,
+    checked_weights,
+    class_codes,
+    cluster_range,
+    number_above,
+)
+from paretoid.clustering.data.coordinates import Preparation
+from paretoid.clustering.data.reader import as_table, fit_reader
+from paretoid.clustering.data.rows import Rows
+from paretoid.clustering.data.sample import TrainingRows
+from paretoid.clustering.pareto.labeller import Labeller, intake_for
+from paretoid.clustering.pareto.search import Request, search
+from paretoid.clustering.predictors import in_chunks
+from paretoid.clustering.proposers.built_in import NAMES
+from paretoid.clustering.proposers.named import PRECOMPUTED, named
 from paretoid.workers import Workers
 
-MOST_AUTO = 128
+if TYPE_CHECKING:
+    import pandas as pd
 
 
+@dataclass(eq=False, repr=False)
 class ParetoClustering(FrontClusterer):
-    """Cluster data of any shape, by letting several distances propose and judge partitions.
+    """Cluster tables, embeddings, sparse text or points of any shape, with one set of defaults.
 
-    The search sees up to 20,000 distinct rows, and labelling all n takes O(nk) time and memory.
+    Several distances propose partitions of a sample. In up to three dimensions a product of
+    criteria chooses among them, and in more their consensus does. The answer then labels every row.
 
     Args:
-        n_clusters: A number, a pair (least, most), or "auto" for 2 up to a fifth of the rows, and
-            at most 128.
-        distances: One or a list of "euclidean", "standardised", "mahalanobis", "path" and
-            "diffusion" (by default all five); functions `f(A, B)` that return the matrix of
-            distances between the rows of A and of B; and square matrices of distances between the
-            training rows. With "precomputed" alone, X is such a matrix.
+        n_clusters: A number, a pair (least, most), or "auto", which may find a single cluster or
+            thousands.
+        distances: One or a list of the built-in "euclidean", "standardised", "mahalanobis", "path"
+            and "diffusion"; "cosine", "manhattan", "haversine" and "gower"; functions `f(A, B)`
+            that return the matrix of distances between the rows of A and of B; and square matrices
+            of distances between the training rows. With "precomputed" alone, X is such a matrix.
+            Only the distances given are used, on the numbers as they are.
+        categorical: Columns to read as categories whatever they hold, by name, by position or as a
+            mask. With False, numbers are taken as they are: never as flags, as counts to leave
+            out, or by their logarithms.
+        noise: Whether to label background rows -1: those whose outlier score is above 0.5.
         m: The fuzzifier, above 1. A larger one softens the memberships, and changes no label.
         random_state: The same value gives the same clusters, on any number of threads.
-        n_jobs: Threads; by default all usable cores, and with -2 all but one.
+        n_jobs: How many threads to use; by default all usable cores.
         progress: Whether to show progress on standard error.
 
     Attributes:
         labels_: Each row's cluster, from 0.
-        memberships_: Each row's share in each cluster; the largest is its label.
         n_clusters_: The number of clusters.
+        columns_: What was done with each column of a table, in words.
         medoid_indices_: A typical row of each cluster. These need not determine the labels.
-        distance_: The name of the distance that proposed the answer, and that labels new rows.
+        distance_: The name of the distance that labels rows.
         reason_: A short statement of the answer and of how close the runner-up was.
         front_: The partitions that no other beats under every distance.
         solution_: The answer's position on the front.
+
+    Examples:
+        >>> X, _ = paretoid.datasets.shape("circle", 600)
+        >>> model = ParetoClustering().fit(X)
+        >>> model.n_clusters_, model.memberships_.shape
+        (3, (600, 3))
     """
 
-    def __init__(
+    n_clusters: ClusterCount = "auto"
+    _: KW_ONLY
+    distances: Any = None
+    categorical: Any = None
+    noise: bool = False
+    m: float = 2.0
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: bool = False
+
+    def fit(
         self,
-        n_clusters: ClusterCount = "auto",
-        *,
-        distances: Any = None,
-        m: float = 2.0,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.distances = distances
-        self.m = m
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+        X: Any,
+        y: object = None,
+        known_labels: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Cluster the rows of X.
 
-    def predict_proba(self, X: ArrayLike, precomputed: Any = None) -> Floats:
-        """Return each row's membership in each cluster. No row affects another.
-
-        If `distances` held matrices, `precomputed` gives one or a list of them for the new rows,
-        with a column for each training row.
+        Args:
+            X: An array, a SciPy sparse matrix, or a pandas, polars or Arrow table, which may hold
+                text and empty cells.
+            y: Ignored, so that a pipeline never leaks its labels.
+            known_labels: A class for each row, as numbers or text, with -1 or an empty cell where
+                it is unknown. They choose among the solutions found.
+            sample_weight: How much each row counts. A whole weight acts as that many repeats.
         """
-        return self._predict_proba(X, precomputed=precomputed)
+        with self._fitting() as workers:
+            wanted, m = named(self.distances), number_above("m", self.m, 1)
+            table = as_table(X, self.categorical)
+            count = table.shape[0]
+            weights = None if sample_weight is None else checked_weights(sample_weight, X, count)
+            reader, rows = fit_reader(self, table, self.categorical, weights)
+            known = None if known_labels is None else class_codes(known_labels, X, count)
+            intake = intake_for(reader, wanted, count)
+            rows = intake.prepare(rows, {name: wanted[name] for name in intake.matrices})
+            training = TrainingRows(rows, weights, known)
+            auto = 1, max(2, count)
+            low, high = cluster_range(self.n_clusters, count, lambda _: len(training), auto)
+            is_auto = isinstance(self.n_clusters, str)
+            how: Preparation = "as given" if self.categorical is False else "infer"
+            request = Request(wanted, how, low, high, True, is_auto)
+            if intake.embedding is not None:
+                request = request._replace(distances=named(None), preparation="one unit")
+            elif self.distances is not None:
+                request = request._replace(preparation="as given", is_default=False)
+            found = search(training, request, generator(self.random_state), workers)
+            if intake.embedding is not None:
+                found = found.credited_to(intake.embedding)
+            self._solutions = found
+            self.columns_ = reader.described(found.kinds if intake.embedding is None else [])
+            (best,) = found.ranking(1)
+            predictor = found.candidates[best].proposal.predictor
+            self._labeller = Labeller(intake, predictor, None, m, flag("noise", self.noise))
+            self._answer_with(best, workers)
+        if low < found.high == self.n_clusters_ < len(training) and found.high > 2 * is_auto:
+            warn_of_bound(low, found.high)
+        return self
 
-    def predict(self, X: ArrayLike, precomputed: Any = None) -> Ints:
-        """Return the cluster of each row's largest membership."""
-        return labels_of(self.predict_proba(X, precomputed))
+    def predict(self, X: Any, precomputed: Any = None) -> Ints:
+        """Return the cluster of each row's largest membership, or -1 for noise if that is on.
+
+        A table may have empty cells, categories that are new, and further columns. If `distances`
+        held matrices, `precomputed` gives one or a list of them for the new rows, with a column for
+        each training row.
+        """
+        return self._on_new_rows(Labeller.labels, X, precomputed)
+
+    def predict_proba(self, X: Any, precomputed: Any = None) -> Floats:
+        """Return each row's membership in each cluster. No row affects another."""
+        return self._on_new_rows(Labeller.memberships, X, precomputed)
+
+    def score_samples(self, X: Any, precomputed: Any = None) -> Floats:
+        """Return minus each row's outlier score: as in scikit-learn, lower is more unusual."""
+        return -self._on_new_rows(Labeller.outlier_scores, X, precomputed)
+
+    @cached_property
+    def memberships_(self) -> Floats:
+        """Each row's share in each cluster; the largest is its label. Computed when first read."""
+        return self._on_training_rows(Labeller.memberships)
+
+    @cached_property
+    def outlier_scores_(self) -> Floats:
+        """How unusual each row is in its cluster, from 0 to 1. Computed when first read."""
+        return self._on_training_rows(Labeller.outlier_scores)
+
+    @property
+    def levels_(self) -> "pd.DataFrame":
+        """The good answers from coarse to fine: `k`, `score` (1 is the best's) and `chosen`."""
+        import pandas as pd
+
+        check_is_fitted(self, "labels_")
+        levels = self._solutions.levels()
+        scores = np.array([self._solutions.candidates[i].score for i in levels])
+        columns = {
+            "k": [self._solutions.candidates[i].k for i in levels],
+            "score": np.exp(scores.min() - scores),
+            "chosen": np.equal(levels, self._chosen),
+        }
+        return pd.DataFrame(columns).rename_axis("level")
+
+    def level(self, i: int) -> Self:
+        """Return a fitted model that gives the answer in row `i` of `levels_`."""
+        check_is_fitted(self, "labels_")
+        levels = self._solutions.levels()
+        if whole_number("i", i, least=-len(levels)) >= len(levels):
+            raise ValueError(f"there are levels 0 to {len(levels) - 1}, got {i}")
+        model = copy(self)
+        with model._fitting() as workers:
+            model._answer_with(levels[i], workers)
+        return model
+
+    def alternatives(self, n: int = 3) -> Ints:
+        """Return up to n really different clusterings, best first, as rows of labels.
+
+        The first is `labels_`. No two agree on more than nine tenths of the pairs that they join.
+        """
+        check_is_fitted(self, "labels_")
+        _, *others = self._solutions.ranking(whole_number("n", n), self._chosen)
+        with Workers(self.n_jobs) as workers:
+            labellers = [self._labeller_for(i) for i in others]
+            more = [self._solutions.apply(labeller.labels, workers) for labeller in labellers]
+        return np.array([self.labels_, *more])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         entries = self.distances if isinstance(self.distances, list | tuple) else [self.distances]
-        tags.input_tags.pairwise = any(isinstance(e, str) and e == PRECOMPUTED for e in entries)
+        names = [entry if isinstance(entry, str) else "" for entry in entries]
+        tags.input_tags.pairwise = PRECOMPUTED in names
+        # The tag for sparse input stays off: scikit-learn takes it to cover three columns too.
+        tags.input_tags.allow_nan = self.distances is None or set(names) <= {*NAMES, "gower"}
         return tags
 
-    def _auto_range(self, rows: int) -> tuple[int, int]:
-        return 2, min(max(2, math.isqrt(rows), rows // 5), MOST_AUTO)
-
-    def _memberships(self, X: Floats, workers: Workers, precomputed: Any = None) -> Floats:
-        matrices = [] if precomputed is None else [precomputed]
-        if isinstance(precomputed, list | tuple) and all(np.ndim(m) == 2 for m in precomputed):
-            matrices = list(precomputed)
-        names = [name for name in self._matrices if name != PRECOMPUTED]
-        if len(matrices) != len(names):
-            raise ValueError(
-                "precomputed needs the distances from the new rows to the training rows for each "
-                f"matrix in distances: {len(names)}, got {len(matrices)}"
-            )
-        rows = custom.as_rows(X, dict(zip_longest(self._matrices, matrices)), len(self.labels_))
-        return predict_memberships(self._predictor, rows, self.n_clusters_, self._m, workers)
-
-    def _search(self, problem: Problem) -> Answer:
-        X, low, high, _, workers, rng = problem
-        wanted = custom.named(self.distances)
-        own = {name: entry for name, entry in wanted.items() if name not in NAMES}
-        matrices = {name: entry for name, entry in own.items() if not callable(entry)}
-        self._m, self._matrices = number_above("m", self.m, 1), list(matrices)
-        data = custom.as_rows(X, matrices, len(X))
-        if (X[0] == X).all():
-            return self._alike(wanted, len(X))
-        sample = Sample(data, problem, quadratic=bool(own))
-
-        survey, graphs, available = None, {}, {}
-        if set(wanted) & set(NAMES):
-            features = sample.rows.features
-            survey = Survey(features, sample.weights, low, high, rng, workers)
-            graphs = {FEATURES: [view.graph for view in survey.views]}
-            available = built_in(features, survey, high, rng, workers)
-        customs = custom.custom_distances(wanted, sample, problem)
-        graphs |= {name: [distance.graph] for name, distance in customs.items()}
-        distances = {name: (available | customs)[name] for name in wanted}
-        result = search(distances, graphs, survey, sample, problem)
-        for distance in customs.values():
-            distance.release()
-
-        answer = result.front[result.solution]
-        self._predictor: Predictor = answer.proposal.predictor
-        solutions = _Solutions(sample, distances, result.front, self._m, self.n_jobs)
-        core = next(iter(graphs.values()))[0].reachability.core
-        exemplars = _exemplars(answer.proposal.labels, sample.weights, survey, core)
-        if len(set(self._predictor(sample.rows[exemplars])[1].tolist())) < len(exemplars):
-            raise ValueError(
-                f"{answer.distance} distance cannot tell {len(exemplars)} clusters apart, "
-                "because it is 0 between too many rows"
-            )
-        return Answer(
-            Front(result.objectives, tuple(distances), solutions.memberships),
-            result.solution,
-            answer.distance,
-            result.reason,
-            sample.positions[exemplars],
+    def _labeller_for(self, chosen: int) -> Labeller:
+        predictor = self._solutions.candidates[chosen].proposal.predictor
+        return self._labeller._replace(
+            predictor=predictor, outliers=self._solutions.outliers(chosen)
         )
 
-    def _alike(self, wanted: dict[str, Any], count: int) -> Answer:
-        self._predictor = one_cluster
-        front = Front(np.zeros((1, len(wanted))), tuple(wanted), _Whole(count))
-        return Answer(front, 0, front.distances[0], "All rows are alike.", np.zeros(1, np.int64))
+    def _answer_with(self, chosen: int, workers: Workers) -> None:
+        """Set the attributes that follow from one of the candidates."""
+        solutions = self._solutions
+        for name in "memberships_", "outlier_scores_":
+            self.__dict__.pop(name, None)
+        self._chosen, self._labeller = chosen, self._labeller_for(chosen)
+        self.distance_, self.n_clusters_ = (
+            solutions.candidates[chosen].distance,
+            solutions.candidates[chosen].k,
+        )
+        self.labels_ = solutions.apply(self._labeller.labels, workers)
+        self.medoid_indices_ = solutions.exemplars(chosen, self.labels_)
+        self.front_, self.solution_ = solutions.front(chosen, self._labeller.m, self.n_jobs)
+        left_out = [
+            f"{name} ({kind.removeprefix('left out: ')})"
+            for name, kind in self.columns_.items()
+            if kind.startswith("left out")
+        ]
+        more = f" and {len(left_out) - 8} more" * (len(left_out) > 8)
+        self.reason_ = solutions.reason(
+            chosen
+        ) + f" Columns left out: {', '.join(left_out[:8])}{more}." * bool(left_out)
 
-
-@dataclass(frozen=True)
-class _Whole:
-    rows: int
-
-    def __call__(self, i: int, distance: str | None) -> Floats:
-        return np.ones((self.rows, 1))
-
-
-@dataclass(frozen=True)
-class _Solutions:
-    """What the front needs to label the training rows."""
-
-    sample: Sample
-    distances: dict[str, Distance]
-    candidates: list[Candidate]
-    m: float
-    n_jobs: int | None
-
-    def memberships(self, i: int, distance: str | None) -> Floats:
-        own, (labels, predictor, _), _ = self.candidates[i]
-        if distance not in (None, own):
-            predictor = self.distances[one_of("distance", distance, self.distances)].predictor(
-                labels
-            )
-        distinct, inverse = self.sample.distinct, self.sample.inverse
+    def _on_new_rows(
+        self, method: Callable[[Labeller, Rows], NDArray[Any]], X: Any, precomputed: Any
+    ) -> NDArray[Any]:
+        check_is_fitted(self, "labels_")
         with Workers(self.n_jobs) as workers:
-            return predict_memberships(
-                predictor, distinct, int(labels.max()) + 1, self.m, workers, inverse
-            )
+            rows = self._labeller.intake.read(self, X, precomputed)
+            return in_chunks(partial(method, self._labeller), rows, workers)
 
-
-def _exemplars(labels: Ints, weights: Floats, survey: Survey | None, core: Floats) -> Ints:
-    """Return each cluster's member nearest to its mean or, without features, its densest one."""
-    remoteness = core
-    if survey is not None:
-        points = survey.views[0].points
-        remoteness = ((points - cluster_means(points, weights, labels)[labels]) ** 2).sum(axis=1)
-    order = np.argsort(remoteness, kind="stable")
-    return order[np.unique(labels[order], return_index=True)[1]]
+    def _on_training_rows(self, method: Callable[[Labeller, Rows], NDArray[Any]]) -> NDArray[Any]:
+        check_is_fitted(self, "labels_")
+        with Workers(self.n_jobs) as workers:
+            return self._solutions.apply(partial(method, self._labeller), workers)

@@ -1,30 +1,34 @@
 """The table of built-in distances."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from paretoid.arrays import Floats
 from paretoid.clustering.proposers.compact import Euclidean, Mahalanobis
 from paretoid.clustering.proposers.connected import Diffusion, Path
-from paretoid.clustering.proposers.protocol import Distance
-from paretoid.clustering.structure.micro_clusters import micro_clusters
 from paretoid.clustering.structure.survey import Survey
-from paretoid.workers import Workers
-
-NAMES = ("euclidean", "standardised", "mahalanobis", "path", "diffusion")
 
 
-def built_in(
-    X: Floats, survey: Survey, high: int, rng: np.random.Generator, workers: Workers
-) -> dict[str, Distance]:
-    """Return every built-in distance on the rows that `survey` describes."""
-    given, weights = survey.scalings.given, survey.gaussians.weights
-    last = survey.views[-1]
-    euclidean = standardised = Euclidean(last.scaling, last.points, weights, survey.micro_clusters)
-    if given is not last.scaling:
-        points = given(X)
-        euclidean = Euclidean(
-            given, points, weights, micro_clusters(points, weights, high, rng, workers)
-        )
+class BuiltIn(NamedTuple):
+    """Every built-in distance, by its name."""
+
+    euclidean: Euclidean
+    standardised: Euclidean
+    mahalanobis: Mahalanobis
+    path: Path
+    diffusion: Diffusion
+
+
+NAMES = BuiltIn._fields
+
+
+def built_in(features: Any, survey: Survey, rng: np.random.Generator) -> BuiltIn:
+    """Set them up on the rows that `survey` describes."""
+    given, scaling = survey.coordinates.given, survey.coordinates.standardised
+    euclidean = standardised = Euclidean(scaling, survey.points, survey, rng)
+    if given is not scaling:
+        euclidean = Euclidean(given, given(features), survey, rng)
     mahalanobis = Mahalanobis(survey, standardised)
-    distances = euclidean, standardised, mahalanobis, Path(survey.views), Diffusion(survey.views)
-    return dict(zip(NAMES, distances, strict=True))
+    return BuiltIn(
+        euclidean, standardised, mahalanobis, Path(survey.views), Diffusion(survey.views)
+    )

@@ -1,43 +1,62 @@
 """The distances that propose compact clusters: k-means and Gaussian mixtures."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.choice.criteria import FEATURES, Criteria
+from paretoid.clustering.choice.dips import has_dips
+from paretoid.clustering.data.coordinates import Scale
 from paretoid.clustering.data.sample import Labelled
-from paretoid.clustering.data.scaling import Scaling
 from paretoid.clustering.predictors import ByCentres, ByMixture, Predictor
 from paretoid.clustering.proposers.protocol import Proposal, shortlist
 from paretoid.clustering.structure.gaussians import (
     MAX_ROUNDS,
     Moments,
     cluster_means,
-    cluster_sizes,
 )
-from paretoid.clustering.structure.micro_clusters import kmeans, merge_ward
+from paretoid.clustering.structure.micro_clusters import WardTree, compact
 from paretoid.clustering.structure.survey import Survey
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.workers import Workers
+
+KMEANS_BUDGET = 8_000_000  # rows × columns × clusters, summed over the runs
+MOST_RUNS = 10
+CONCENTRIC, OFF_CENTRE = 0.1, 0.5  # shares of the variance that k-means explains
+DECISIVE = 0.25  # nats a row and axis, which heavy tails alone do not gain
 
 
 class Euclidean:
     """Distance to a cluster's mean. The objective is the share of variance within clusters."""
 
-    def __init__(self, scaling: Scaling, points: Floats, weights: Floats, micro: Ints) -> None:
-        self.scaling, self.points, self.weights, self.micro = scaling, points, weights, micro
+    def __init__(
+        self, scaling: Scale, points: Floats, survey: Survey, rng: np.random.Generator
+    ) -> None:
+        self.scaling, self.points, self.weights = scaling, points, survey.weights
+        self._survey, self._rng = survey, rng
         self._found: list[Proposal] = []
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         if not self._found:  # two distances and the mixtures may all ask
-            sizes = cluster_sizes(self.weights, self.micro)
-            merges = merge_ward(sizes, self._means(self.micro), max(low - 1, 1))
-            for k in shortlist(merges.losses, low, high):
-                start = self._means(merges.labels(self.micro, k))
-                centres, labels = kmeans(self.points, self.weights, start, workers)
-                self._found.append(Proposal(labels, ByCentres(self.scaling, centres)))
+            is_shared = self.points is self._survey.points
+            micro = self._survey.hierarchy(low, high, workers).micro if is_shared else None
+            tree = WardTree(self.points, self.weights, low, high, self._rng, workers, micro)
+            counts = shortlist(tree.merges.losses, low, high)
+            self._found = [self._proposal(*tree.centres(k, workers)) for k in counts]
         yield from self._found
+
+    def best_of_many(self, k: int, workers: Workers) -> Proposal:
+        """Return the best of enough full runs of k-means that the seed hardly matters."""
+
+        def run(seed: int) -> Proposal:
+            tree = WardTree(self.points, self.weights, k, k, np.random.default_rng(seed), workers)
+            return self._proposal(*tree.centres(k, workers, rounds=200))
+
+        count = min(max(KMEANS_BUDGET // (k * self.points.size), 1), MOST_RUNS)
+        runs = workers.map(run, self._rng.integers(2**63, size=count).tolist())
+        return min(runs, key=lambda proposal: self._error(compact(proposal.labels)))
 
     def learn(self, known: Labelled, workers: Workers) -> Iterator[Proposal]:
         centres = cluster_means(self.points[known.rows], self.weights[known.rows], known.classes)
@@ -45,11 +64,21 @@ class Euclidean:
         yield Proposal(labels, ByCentres(self.scaling, centres))
 
     def objective(self, partitions: list[Ints], criteria: Criteria) -> Floats:
-        errors: Floats = np.array([self._error(labels) for labels in partitions])
-        return errors / self._error(np.zeros_like(self.micro))
+        return np.array([self.unexplained(labels) for labels in partitions])
+
+    def unexplained(self, labels: Ints) -> float:
+        """Return the share of the variance that lies within clusters."""
+        return self._error(labels) / self._total
+
+    @cached_property
+    def _total(self) -> float:
+        return self._error(np.zeros(len(self.points), np.int64))
 
     def predictor(self, labels: Ints) -> Predictor:
         return ByCentres(self.scaling, self._means(labels))
+
+    def _proposal(self, centres: Floats, labels: Ints) -> Proposal:
+        return Proposal(labels, ByCentres(self.scaling, centres))
 
     def _means(self, labels: Ints) -> Floats:
         return cluster_means(self.points, self.weights, labels)
@@ -66,30 +95,58 @@ class Mahalanobis:
         self.survey, self.standardised = survey, standardised
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
-        survey, moments = self.survey, self.survey.gaussians.moments
+        hierarchy, moments = (
+            self.survey.hierarchy(low, high, workers),
+            self.survey.gaussians.moments,
+        )
         starts = [
-            (moments(found.labels), shared)
+            (moments(compact(found.labels)), shared)
             for found in self.standardised.propose(low, high, workers)
             for shared in (True, False)
         ]
         # A loss of a nat for each parameter is what merging the halves of one Gaussian costs.
-        losses = np.maximum(survey.merges.losses, 0) + survey.gaussians.points.shape[1] ** 2
+        losses = np.maximum(hierarchy.merges.losses, 0) + self.survey.gaussians.numbers**2
         for k in shortlist(losses, low, high):
-            starts.append((moments(survey.merges.labels(survey.components, k)), False))
-        yield from workers.map(lambda start: self._fitted(*start), starts)
+            starts.append((moments(hierarchy.merges.labels(hierarchy.components, k)), False))
+        yield from workers.map(lambda start: self.fitted(*start), starts)
 
     def learn(self, known: Labelled, workers: Workers) -> Iterator[Proposal]:
         start = self.survey.gaussians.moments(known.classes, known.rows)
         for shared in (True, False):
             for rounds in (1, MAX_ROUNDS):
-                yield self._fitted(start, shared, rounds)
+                yield self.fitted(start, shared, rounds)
 
     def objective(self, partitions: list[Ints], criteria: Criteria) -> Floats:
         return np.exp(criteria[FEATURES]["misfit"])
 
     def predictor(self, labels: Ints) -> Predictor:
-        return ByMixture(self.standardised.scaling, self.survey.gaussians.fit_to(labels).mixture)
+        return ByMixture(
+            self.survey.coordinates.mixture, self.survey.gaussians.fit_to(labels).mixture
+        )
 
-    def _fitted(self, start: Moments, shared: bool, rounds: int = MAX_ROUNDS) -> Proposal:
+    def robustly_fitted(self, start: Ints, compactness: float) -> Proposal:
+        """Fit a mixture, but not one that only parts the core of the rows from their heavy tails.
+
+        Such a mixture's means explain little of the variance, beside the `compactness` of k-means.
+        One with a single covariance replaces it if they explain next to none, or if that one's
+        clusters are parted by dips and are not far less likely.
+        """
+        moments = self.survey.gaussians.moments(start)
+        own = self.fitted(moments, shared=False)
+        explained = 1 - self.standardised.unexplained(compact(own.labels))
+        if explained >= OFF_CENTRE * compactness:
+            return own
+        shared = self.fitted(moments, shared=True)
+        assert own.fit
+        assert shared.fit
+        is_decisive = (
+            own.fit.likelihood > shared.fit.likelihood + DECISIVE * self.survey.gaussians.numbers
+        )
+        if explained < CONCENTRIC * compactness:
+            return shared
+        return own if is_decisive or not has_dips(self.survey, compact(shared.labels)) else shared
+
+    def fitted(self, start: Moments, shared: bool, rounds: int = MAX_ROUNDS) -> Proposal:
+        """Run EM from `start`, with one covariance for all clusters if `shared`."""
         fit = self.survey.gaussians.fit(start, shared=shared, rounds=rounds)
-        return Proposal(fit.labels, ByMixture(self.standardised.scaling, fit.mixture), fit)
+        return Proposal(fit.labels, ByMixture(self.survey.coordinates.mixture, fit.mixture), fit)

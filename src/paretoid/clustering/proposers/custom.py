@@ -1,4 +1,4 @@
-"""The user's own distances: reading the `distances` option, and searching on a matrix."""
+"""Search by any distance, on the matrix of the sample."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import one_of
-from paretoid.clustering.base.estimator import Problem
-from paretoid.clustering.choice.criteria import FEATURES, Criteria
+from paretoid.clustering.choice.criteria import Criteria
 from paretoid.clustering.data.rows import Dense, Precomputed, Rows
 from paretoid.clustering.data.sample import Labelled, Sample
+from paretoid.clustering.data.scaling import principal_axes
 from paretoid.clustering.predictors import ByMedoids, ByNeighbours, FullSearch, Predictor
-from paretoid.clustering.proposers.built_in import NAMES
 from paretoid.clustering.proposers.connected import grown, path_cuts, spread
+from paretoid.clustering.proposers.named import PRECOMPUTED, Metric
 from paretoid.clustering.proposers.protocol import Proposal
 from paretoid.clustering.structure.graph import NeighbourGraph
 from paretoid.clustering.structure.kmedoids import matrix_kmedoids, spread_draws
@@ -22,34 +21,6 @@ from paretoid.clustering.structure.reachability import ReachabilityTree
 from paretoid.geometry.points import as_points
 from paretoid.geometry.spanning_tree import matrix_spanning_tree
 from paretoid.workers import Workers
-
-PRECOMPUTED = "precomputed"
-
-
-def named(distances: Any) -> dict[str, Any]:
-    """Return the `distances` option by name: None for a built-in one, else a function or matrix."""
-    if distances is None:
-        return dict.fromkeys(NAMES)
-    entries = list(distances) if isinstance(distances, list | tuple) else [distances]
-    if not entries:
-        raise ValueError("distances must hold at least one distance, got none")
-    result: dict[str, Any] = {}
-    for position, entry in enumerate(entries):
-        if isinstance(entry, str):
-            name, entry = one_of("each name in distances", entry, (*NAMES, PRECOMPUTED)), None
-            if name == PRECOMPUTED and len(entries) > 1:
-                raise ValueError(
-                    "'precomputed' makes X the matrix, so it stands alone: "
-                    "to mix a matrix with other distances, put the matrix itself in the list"
-                )
-        else:
-            name = getattr(entry, "__name__", "") if callable(entry) else "matrix"
-            name = name if name.isidentifier() else "custom"
-            name = (
-                f"{name} {position}" if name in (*result, *NAMES, PRECOMPUTED, FEATURES) else name
-            )
-        result[name] = entry
-    return result
 
 
 def checked_distances(name: str, values: Any, shape: tuple[int, int]) -> Floats:
@@ -62,7 +33,7 @@ def checked_distances(name: str, values: Any, shape: tuple[int, int]) -> Floats:
     matrix = as_points(f"the {name} distances", values)
     if matrix.min() < -1e-9 * matrix.max():  # more than rounding
         raise ValueError(f"the {name} distances must not be negative, got {matrix.min():g}")
-    return np.maximum(matrix, 0)
+    return np.maximum(matrix, 0) if matrix.min() < 0 else matrix
 
 
 @dataclass(frozen=True)
@@ -75,7 +46,7 @@ class Function:
     unit: float = 1.0
 
     def __call__(self, rows: Rows, targets: Ints) -> Floats:
-        A, B = rows.features.copy(), self.sample[targets]
+        A, B = rows.features.astype(np.float64), self.sample[targets].astype(np.float64)
         try:
             return checked_distances(self.name, self.function(A, B), (len(A), len(B))) / self.unit
         except ValueError as error:
@@ -104,8 +75,10 @@ class Custom:
     It holds the matrix of the sample until `release`.
     """
 
-    def __init__(self, measure: Function | Lookup, sample: Sample, problem: Problem) -> None:
-        self._weights, self._rng = sample.weights, problem.rng
+    def __init__(
+        self, measure: Function | Lookup, sample: Sample, k: int, rng: np.random.Generator
+    ) -> None:
+        self._weights, self._rng = sample.weights, rng
         matrix = measure(sample.rows, np.arange(len(sample.weights)))
         self._measure = replace(measure, unit=matrix.max() or 1.0)
         self._matrix = matrix / self._measure.unit
@@ -114,7 +87,8 @@ class Custom:
                 f"the {measure.name} distances must be symmetric, and 0 from a row to itself: "
                 "is it a similarity?"
             )
-        self.graph = NeighbourGraph.of_matrix(self._matrix, problem.low)
+        self.search = FullSearch(self._measure, len(matrix))
+        self.graph = NeighbourGraph.of_matrix(self._matrix, k)
 
     def propose(self, low: int, high: int, workers: Workers) -> Iterator[Proposal]:
         plain = ReachabilityTree(matrix_spanning_tree(self._matrix), self.graph.gaps)
@@ -132,7 +106,17 @@ class Custom:
         return np.exp(criteria[self._measure.name]["normalised cut"])
 
     def predictor(self, labels: Ints) -> Predictor:
-        return ByNeighbours(FullSearch(self._measure, len(labels)), self.graph.walk, labels)
+        return ByNeighbours(self.search, self.graph.walk, labels)
+
+    def coordinates(self, count: int) -> Floats:
+        """Return the rows' places on `count` axes, by classical multidimensional scaling."""
+        products = -0.5 * self._matrix**2
+        products -= products.mean(axis=0)
+        products -= products.mean(axis=1, keepdims=True)
+        axes = principal_axes(products, count)
+        spreads = np.sqrt(np.maximum(np.einsum("ij,ij->j", axes, products @ axes), 0))
+        places: Floats = (axes * spreads)[:, spreads > 0.1 * spreads.max()]
+        return places
 
     def release(self) -> None:
         """Free the matrix, which labelling rows does not need."""
@@ -147,22 +131,25 @@ class Custom:
         return Proposal(matrix[:, best].argmin(axis=1), ByMedoids(self._measure, best))
 
 
-def custom_distances(wanted: dict[str, Any], sample: Sample, problem: Problem) -> dict[str, Custom]:
-    """Set up the user's own among the `named` distances."""
+def measure_of(name: str, entry: Any, sample: Sample) -> Function | Lookup:
+    """Return what measures with one of the `named` distances that is not built in."""
+    if isinstance(entry, Metric):
+        assert isinstance(sample.rows, Dense)
+        entry = entry.pairwise(sample.rows)
+    return (
+        Function(name, entry, sample.rows.features)
+        if callable(entry)
+        else Lookup(name, sample.positions)
+    )
 
-    def measure(name: str, entry: Any) -> Function | Lookup:
-        if callable(entry):
-            return Function(name, entry, sample.rows.features)
-        return Lookup(name, sample.positions)
 
-    own = {name: entry for name, entry in wanted.items() if name not in NAMES}
-    return {name: Custom(measure(name, entry), sample, problem) for name, entry in own.items()}
-
-
-def as_rows(X: Floats, matrices: dict[str, Any], training_rows: int) -> Rows:
-    """Return X with its checked matrices of distances. With "precomputed", X is the matrix."""
+def with_matrices(rows: Dense, matrices: dict[str, Any], training_rows: int) -> Precomputed:
+    """Return rows with their checked matrices of distances. With "precomputed", they are one."""
     if PRECOMPUTED in matrices:
-        X, matrices = X[:, :0], {PRECOMPUTED: X}
-    shape = len(X), training_rows
+        rows, matrices = (
+            Dense(rows.features[:, :0], rows.categorical[:0]),
+            {PRECOMPUTED: rows.features},
+        )
+    shape = len(rows.features), training_rows
     checked = {name: checked_distances(PRECOMPUTED, m, shape) for name, m in matrices.items()}
-    return Precomputed(X, checked) if checked else Dense(X)
+    return Precomputed(rows.features, rows.categorical, checked)

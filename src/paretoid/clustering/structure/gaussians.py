@@ -1,4 +1,8 @@
-"""Mixtures of Gaussians: a Mahalanobis distance for each cluster, fitted by EM."""
+"""Mixtures of Gaussians: a Mahalanobis distance for each cluster, fitted by EM.
+
+Points may end in the one-hot indicators of categories. Within a cluster those are independent of
+each other and of the numbers, as in latent class analysis, and an empty category is skipped.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.data.scaling import resolution
 from paretoid.geometry import centres, lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
@@ -17,8 +20,11 @@ from paretoid.workers import Workers
 MAX_ROUNDS = 40
 SETTLED = 3e-4  # EM stops at a smaller change in log-likelihood per row
 RIDGE = 1e-12  # this share more of each variance keeps rounding from making a covariance singular
+NOISE = 1e-3, 0.03, 0.7  # the least share of background noise, the first guess, and the most
+_ROUND_BUDGET = 1e9
 _NEGLIGIBLE = -16.0  # the log of a share too small to count in a likelihood
 _SLIGHT = 1e-4  # a share too small to count in a cluster's moments
+_NO_OWNERS = np.empty(0, np.int64)
 
 
 class Moments(NamedTuple):
@@ -27,18 +33,21 @@ class Moments(NamedTuple):
     sizes: Floats
     means: Floats
     scatters: Floats
+    counts: Floats  # its weighted sum of each indicator
 
 
 class Mixture(NamedTuple):
     means: Floats
     whiteners: Floats  # lower triangular; |whitener @ (x - mean)| is the Mahalanobis distance
     peaks: Floats  # the log of each weighted density at its mean
+    log_chances: Floats  # of each indicator's level in each cluster
+    floor: float  # the log of the weighted density of uniform background noise
 
     def log_densities(self, points: Floats) -> Floats:
         """Return the log of each cluster's weighted density, as (clusters, points)."""
-        blocks = to_blocks(points)
+        blocks = to_blocks(points[:, : self.means.shape[1] + self.log_chances.shape[1]])
         result = np.empty((len(self.means), len(blocks) * WIDTH))
-        _log_densities(blocks, *self, result)
+        _log_densities(blocks, self.means, self.whiteners, self.peaks, self.log_chances, result)
         return result[:, : len(points)]
 
 
@@ -57,44 +66,74 @@ class Gaussians:
     In an `order` that keeps near points together, most blocks of rows can skip most clusters.
     """
 
-    def __init__(self, points: Floats, weights: Floats, order: Ints) -> None:
+    def __init__(
+        self,
+        points: Floats,
+        weights: Floats,
+        order: Ints,
+        least: Floats | None = None,
+        owners: Ints = _NO_OWNERS,
+        *,
+        noise: bool = False,
+    ) -> None:
+        """`least` is added to every covariance, and `owners` has each indicator's category."""
         self.points, self.weights = np.ascontiguousarray(points), weights
         self._blocks, self._weights = to_blocks(points[order]), pad(weights[order], np.float64)
         self._places = np.argsort(order)
-        # No cluster is narrower than the rounding of a column, as of integers, allows.
-        self.least = np.diag(np.maximum(resolution(points)[0] ** 2 / 12, 1e-8))
+        self.numbers = points.shape[1] - len(owners)
+        if least is None:  # no cluster is narrower than the rounding of a column allows
+            least = np.diag(np.maximum(resolution(points)[0] ** 2 / 12, 1e-8))
+        self.least, self._has_noise = least, noise
+        # Noise is uniform in the box that holds all but the wildest rows.
+        tail = len(points) // 500
+        ends = np.sort(points[:, : self.numbers].T, axis=1)[:, [tail, -1 - tail]]
+        self._log_volume = float(np.log(np.diff(ends)[:, 0] + np.sqrt(12 * least.diagonal())).sum())
+        self._siblings = (owners[:, None] == owners).astype(float)
+        totals = weights @ points[:, self.numbers :] + 1e-9
+        self._prior = totals / (totals @ self._siblings)  # one row, spread as all the rows are
+
+    def can_afford(self, k: int) -> bool:
+        """Tell whether a round with k clusters takes no more than about a tenth of a second."""
+        return bool(len(self.points) * k * self.numbers**2 <= _ROUND_BUDGET)
 
     def moments(self, labels: Ints, rows: Ints | slice = np.s_[:]) -> Moments:
         """Return the moments of the clusters of `rows`, numbered from 0 with none empty."""
         points, weights = self.points[rows], self.weights[rows]
-        means = cluster_means(points, weights, labels)
-        scatters = np.zeros((*means.shape, means.shape[1]))
+        sizes, both = cluster_sizes(weights, labels), cluster_means(points, weights, labels)
+        means = both[:, : self.numbers].copy()
+        scatters = np.zeros((*means.shape, self.numbers))
         _scatters(points, weights, labels, means, scatters)
-        return Moments(cluster_sizes(weights, labels), means, scatters)
+        return Moments(sizes, means, scatters, both[:, self.numbers :] * sizes[:, None])
 
     def fit(self, start: Moments, *, shared: bool = False, rounds: int = MAX_ROUNDS) -> Fit:
         """Run EM from `start`, with one covariance for all clusters if `shared`."""
         moments, previous = start, -np.inf
         k, d = start.means.shape
+        noise = NOISE[1] if self._has_noise else 0.0
         labels, best, totals = np.empty((3, len(self._weights)))
         for step in range(1, rounds + 1):
-            mixture, parameters = self._mixture(moments, shared)
+            mixture, parameters = self._mixture(moments, shared, noise)
             sums = np.zeros((k if step < rounds else 0, d + 1, d + 1))
+            counts = np.zeros_like(start.counts)
             scratch = np.empty((k, WIDTH)), np.ones(d + 1)
-            _expect(self._blocks, self._weights, *mixture, *scratch, labels, best, totals, sums)
+            _expect(
+                self._blocks, self._weights, *mixture, *scratch, labels, best, totals, sums, counts
+            )
             likelihood = float(np.sum(self._weights * (best + np.log(totals)))) / len(self.points)
             if step == rounds or abs(likelihood - previous) < SETTLED:
                 break
-            moments, previous = _recentred(mixture.means, sums), likelihood
+            moments, previous = _recentred(mixture.means, sums, counts), likelihood
+            if noise:
+                noise = min(max(1 - moments.sizes.sum() / len(self.points), NOISE[0]), NOISE[2])
         return Fit(mixture, labels[self._places].astype(np.int64), likelihood, parameters)
 
     def fit_to(self, labels: Ints) -> Fit:
         """Return the mixture that has each cluster's own mean and covariance."""
         return self.fit(self.moments(labels), rounds=1)
 
-    def _mixture(self, moments: Moments, shared: bool) -> tuple[Mixture, float]:
+    def _mixture(self, moments: Moments, shared: bool, noise: float) -> tuple[Mixture, float]:
         """Return the mixture that `moments` imply, and its effective number of parameters."""
-        sizes, means, scatters = moments
+        sizes, means, scatters, counts = moments
         k, d = means.shape
         pooled = scatters.sum(axis=0) / sizes.sum()
         # A covariance has d²/2 entries to learn, so each leans on the pooled one as on d²/4 rows.
@@ -103,13 +142,27 @@ class Gaussians:
         covariances += self.least + RIDGE * covariances * np.eye(d)
         whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
         peaks = np.log(whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        peaks += np.log(sizes / sizes.sum()) - d / 2 * math.log(2 * math.pi)
+        peaks += np.log((1 - noise) * sizes / sizes.sum()) - d / 2 * math.log(2 * math.pi)
         shapes = 1 + (k - 1) * float(own.sum()) / k
-        return Mixture(means, whiteners, peaks), k * (d + 1) + shapes * d * (d + 1) / 2
+        counts = counts + self._prior
+        floor = math.log(noise) - self._log_volume if noise else -math.inf
+        mixture = Mixture(
+            means, whiteners, peaks, np.log(counts / (counts @ self._siblings)), floor
+        )
+        chances = float(np.sum(1 - 1 / self._siblings.sum(axis=0)))
+        return mixture, k * (d + 1 + chances) + shapes * d * (d + 1) / 2
 
 
-def cluster_sizes(weights: Floats, labels: Ints) -> Floats:
-    return np.bincount(labels, weights).astype(np.float64, copy=False)
+def resolution(points: Floats) -> tuple[Floats, Ints]:
+    """Return each column's least step between values, or 0, and its number of distinct values."""
+    steps = np.diff(np.sort(points.T, axis=1), axis=1)
+    rises = (steps > 0).sum(axis=1)
+    return np.where(rises, steps.min(axis=1, where=steps > 0, initial=np.inf), 0), rises + 1
+
+
+def cluster_sizes(weights: Floats, labels: Ints, least: int = 0) -> Floats:
+    """Return the total weight of each cluster, of which there are at `least` so many."""
+    return np.bincount(labels, weights, least).astype(np.float64, copy=False)
 
 
 def cluster_means(points: Floats, weights: Floats, labels: Ints) -> Floats:
@@ -119,27 +172,33 @@ def cluster_means(points: Floats, weights: Floats, labels: Ints) -> Floats:
     return centres.means(points, weights / sizes[labels], labels, empty, Workers(1))
 
 
-def _recentred(origins: Floats, sums: Floats) -> Moments:
+def _recentred(origins: Floats, sums: Floats, counts: Floats) -> Moments:
     """Turn sums of (x - origin, 1)(x - origin, 1)ᵀ into moments."""
     sizes = sums[:, -1, -1] + 1e-9
     shifts = sums[:, -1, :-1] / sizes[:, None]
     scatters = sums[:, :-1, :-1] - sums[:, -1, :-1, None] * shifts[:, None, :]
-    return Moments(sizes, origins + shifts, scatters)
+    return Moments(sizes, origins + shifts, scatters, counts)
 
 
 @kernel
 def _scatters(points: Floats, weights: Floats, labels: Ints, means: Floats, sums: Floats) -> None:
     for row in range(len(points)):
         c = labels[row]
-        for a in range(points.shape[1]):
+        for a in range(means.shape[1]):
             offset = weights[row] * (points[row, a] - means[c, a])
-            for b in range(points.shape[1]):
+            for b in range(means.shape[1]):
                 sums[c, a, b] += offset * (points[row, b] - means[c, b])
 
 
 @helper
 def _log_density(
-    blocks: Floats, block: int, means: Floats, whiteners: Floats, peaks: Floats, c: int
+    blocks: Floats,
+    block: int,
+    means: Floats,
+    whiteners: Floats,
+    peaks: Floats,
+    log_chances: Floats,
+    c: int,
 ) -> Lanes:
     squared = lanes.splat(0.0, blocks)
     for a in range(means.shape[1]):
@@ -148,16 +207,32 @@ def _log_density(
             offset = lanes.load(blocks, (block, b, 0)) - means[c, b]
             along = lanes.multiply_add(offset, whiteners[c, a, b], along)
         squared = lanes.multiply_add(along, along, squared)
-    return lanes.multiply_add(squared, -0.5, peaks[c])
+    density = lanes.multiply_add(squared, -0.5, peaks[c])
+    for level in range(log_chances.shape[1]):
+        indicator = lanes.load(blocks, (block, means.shape[1] + level, 0))
+        density = lanes.multiply_add(indicator, log_chances[c, level], density)
+    return density
+
+
+@helper
+def _share(logarithm: Lanes, like: Floats) -> Lanes:
+    if lanes.less(_NEGLIGIBLE, logarithm):
+        return power(lanes.splat(math.e, like), lanes.maximum(logarithm, 4 * _NEGLIGIBLE))
+    return lanes.splat(0.0, like)
 
 
 @kernel
 def _log_densities(
-    blocks: Floats, means: Floats, whiteners: Floats, peaks: Floats, result: Floats
+    blocks: Floats,
+    means: Floats,
+    whiteners: Floats,
+    peaks: Floats,
+    log_chances: Floats,
+    result: Floats,
 ) -> None:
     for block in range(len(blocks)):
         for c in range(len(means)):
-            density = _log_density(blocks, block, means, whiteners, peaks, c)
+            density = _log_density(blocks, block, means, whiteners, peaks, log_chances, c)
             lanes.store(result, (c, block * WIDTH), density)
 
 
@@ -168,14 +243,17 @@ def _expect(
     means: Floats,
     whiteners: Floats,
     peaks: Floats,
+    log_chances: Floats,
+    floor: float,
     shares: Floats,
     offset: Floats,
     labels: Floats,
     bests: Floats,
     totals: Floats,
     sums: Floats,
+    counts: Floats,
 ) -> None:
-    """Find each row's likeliest cluster, its log density, and the total density relative to it.
+    """Find each row's likeliest cluster, the top log density, and the total relative to that.
 
     Unless `sums` is empty, add each row to the clusters' moments by its shares in them.
     """
@@ -183,16 +261,14 @@ def _expect(
     for block in range(len(blocks)):
         best, label = lanes.splat(-np.inf, blocks), lanes.splat(0.0, blocks)
         for c in range(len(means)):
-            density = _log_density(blocks, block, means, whiteners, peaks, c)
+            density = _log_density(blocks, block, means, whiteners, peaks, log_chances, c)
             lanes.store(shares, (c, 0), density)
             label = lanes.where_less(best, density, float(c), label)
             best = lanes.maximum(best, density)
-        total = lanes.splat(0.0, blocks)
+        best = lanes.maximum(best, floor)
+        total = _share(floor - best, blocks)
         for c in range(len(means)):
-            below = lanes.load(shares, (c, 0)) - best
-            share = lanes.splat(0.0, blocks)
-            if lanes.less(_NEGLIGIBLE, below):
-                share = power(lanes.splat(math.e, blocks), lanes.maximum(below, 4 * _NEGLIGIBLE))
+            share = _share(lanes.load(shares, (c, 0)) - best, blocks)
             lanes.store(shares, (c, 0), share)
             total = total + share
         lanes.store(labels, block * WIDTH, label)
@@ -212,3 +288,5 @@ def _expect(
                     weighted = shares[c, row] * offset[a]
                     for b in range(d + 1):
                         sums[c, a, b] += weighted * offset[b]
+                for level in range(counts.shape[1]):
+                    counts[c, level] += shares[c, row] * blocks[block, d + level, row]

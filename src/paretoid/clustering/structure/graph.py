@@ -1,18 +1,22 @@
 """The k-nearest-neighbour graph, its normalised cut, and random walks on it."""
 
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from paretoid.arrays import Floats, Ints
+from paretoid.clustering.data.coordinates import NARROW
+from paretoid.clustering.structure.neighbours import Index, TreeIndex
 from paretoid.clustering.structure.reachability import ReachabilityTree
-from paretoid.geometry.kdtree import KDTree, neighbours
+from paretoid.geometry.brute_force import least_columns
 from paretoid.geometry.spanning_tree import Tree, matrix_spanning_tree, spanning_tree
 from paretoid.workers import Workers
 
 NEIGHBOURS = 10
+MOST_NEIGHBOURS = 15  # that a layout may ask for
 CORE = 5  # the distance to this neighbour measures how sparse a point's surroundings are
 
 
@@ -23,22 +27,30 @@ class NeighbourGraph:
     """
 
     def __init__(self, near: Ints, distances: Floats, core: Floats, tree: Tree) -> None:
-        self.near = near[:, 1:].copy()  # the nearest point is the point itself
+        self._near, self._distances = (
+            near[:, 1:],
+            distances[:, 1:],
+        )  # the nearest is the point itself
+        self.near = near[:, 1 : NEIGHBOURS + 1].copy()
+        self.reach = mean_reach(distances)
         self.reachability = ReachabilityTree(tree, core)
         # The Gaussian kernel's width is that of the denser end, so sparse rows link only weakly.
         core = self.reachability.core
         reach = np.minimum(core[:, None], core[self.near])
-        self.strengths = np.exp(-((distances[:, 1:] / reach) ** 2)) + 1e-12
+        self.strengths = np.exp(-((distances[:, 1 : NEIGHBOURS + 1] / reach) ** 2)) + 1e-12
         self.degrees = self.strengths.sum(axis=1)
         self.degrees += np.bincount(self.near.ravel(), self.strengths.ravel(), len(near))
         self.gaps = distances[:, 1].copy()
 
     @classmethod
-    def of_points(cls, points: Floats, index: KDTree, k: int, workers: Workers) -> Self:
+    def of_points(cls, points: Any, index: Index, k: int, workers: Workers) -> Self:
         """Build it for coordinates that hold at least k clusters."""
-        near, distances = neighbours(index, points, min(NEIGHBOURS + 1, len(points)), workers)
-        core = distances[:, _core_rank(len(points), k)].copy()
-        return cls(near, distances, core, spanning_tree(points, workers, core, index))
+        is_narrow = points.shape[1] <= NARROW
+        near, distances = index(points, 1 + (NEIGHBOURS if is_narrow else MOST_NEIGHBOURS), workers)
+        core = distances[:, _core_rank(len(near), k)].copy()
+        if isinstance(index, TreeIndex):
+            return cls(near, distances, core, spanning_tree(points, workers, core, index.tree))
+        return cls(near, distances, core, _tree_within(near, distances, core))
 
     @classmethod
     def of_matrix(cls, matrix: Floats, k: int) -> Self:
@@ -55,6 +67,10 @@ class NeighbourGraph:
         leaving = np.bincount(labels[links // self.near.shape[1]], strengths, k)
         leaving = leaving + np.bincount(labels[self.near.take(links)], strengths, k)
         return float(np.mean(leaving / np.bincount(labels, self.degrees)))
+
+    def nearest(self, count: int) -> tuple[Ints, Floats]:
+        """Return up to `count` other points near each, nearest first, and their distances."""
+        return self._near[:, :count], self._distances[:, :count]
 
     @cached_property
     def walk(self) -> csr_array:
@@ -80,13 +96,32 @@ def diffuse(walk: csr_array, labels: Ints, steps: int, fixed: Ints | None = None
     return shares
 
 
-def nearest_columns(matrix: Floats) -> tuple[Ints, Floats]:
-    """Return the columns and values of each row's `NEIGHBOURS + 1` least entries, least first."""
-    count = min(NEIGHBOURS + 1, matrix.shape[1])
-    near = np.argpartition(matrix, count - 1, axis=1)[:, :count]
-    order = np.lexsort((near, np.take_along_axis(matrix, near, axis=1)))
-    near = np.take_along_axis(near, order, axis=1)
+def nearest_columns(matrix: Floats, count: int = NEIGHBOURS + 1) -> tuple[Ints, Floats]:
+    """Return the columns and values of each row's `count` least entries, least first."""
+    near = least_columns(matrix, min(count, matrix.shape[1]))
     return near, np.take_along_axis(matrix, near, axis=1)
+
+
+def mean_reach(distances: Floats) -> Floats:
+    """Return each row's mean distance to its neighbours after the first, which may be itself."""
+    reach: Floats = distances[:, min(1, distances.shape[1] - 1) : NEIGHBOURS + 1].mean(axis=1)
+    return reach
+
+
+def _tree_within(near: Ints, distances: Floats, core: Floats) -> Tree:
+    """Return the least spanning tree that uses only links to neighbours, in O(n log n) time.
+
+    Parts that no link joins are chained by edges half as long again as the longest.
+    """
+    count, width = near.shape
+    lengths = np.maximum(distances, np.maximum(core[:, None], core[near])) + 1e-300
+    links = csr_array((lengths.ravel(), near.ravel(), np.arange(count + 1) * width), (count, count))
+    forest = minimum_spanning_tree(links).tocoo()
+    roots = np.unique(connected_components(forest, directed=False)[1], return_index=True)[1]
+    order = np.argsort(forest.data, kind="stable")
+    edges = np.vstack([np.column_stack(forest.coords)[order], np.c_[roots[:-1], roots[1:]]])
+    gaps = np.full(len(roots) - 1, 1.5 * forest.data.max())
+    return Tree(edges.astype(np.int64), np.append(forest.data[order], gaps))
 
 
 def _core_rank(count: int, k: int) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means
+from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means, cluster_sizes
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
 from paretoid.geometry.nearest import nearest_in_order
@@ -18,14 +18,18 @@ from paretoid.workers import Workers
 
 
 class Merges(NamedTuple):
-    """A hierarchy of micro-clusters. Entry k - 1 of each field is the level with k clusters."""
+    """A hierarchy of micro-clusters. Entry k - 1 is the merge from k + 1 clusters down to k."""
 
-    owners: Ints  # the cluster of each micro-cluster
-    losses: Floats  # what the merge down from k + 1 clusters cost
+    pairs: Ints  # the micro-cluster that stands for the merged cluster, and the one that joins it
+    losses: Floats
 
     def labels(self, micro: Ints, k: int) -> Ints:
         """Return the rows' labels among k clusters, given the micro-cluster of each."""
-        return compact(self.owners[k - 1])[micro]
+        owners = np.arange(len(self.pairs) + 1)
+        owners[self.pairs[k - 1 :, 1]] = self.pairs[k - 1 :, 0]
+        while not np.array_equal(roots := owners[owners], owners):
+            owners = roots
+        return compact(owners)[micro]
 
 
 def compact(labels: Ints) -> Ints:
@@ -44,13 +48,34 @@ def micro_clusters(
     return lloyd(cloud, points[starts], 6, workers).astype(np.int64)
 
 
-def kmeans(
-    points: Floats, weights: Floats, start: Floats, workers: Workers, rounds: int = 20
-) -> tuple[Floats, Ints]:
-    """Run Lloyd's rounds from `start`, and return centres and the labels that they give."""
-    labels = lloyd(to_cloud(points, weights), start, rounds, workers).astype(np.int64)
-    centres = cluster_means(points, weights, labels)
-    return centres, nearest_in_order(points, centres, workers).labels.astype(np.int64)
+class WardTree:
+    """Micro-clusters merged by Ward's rule, from which k-means starts for any k in a range."""
+
+    def __init__(
+        self,
+        points: Floats,
+        weights: Floats,
+        low: int,
+        high: int,
+        rng: np.random.Generator,
+        workers: Workers,
+        micro: Ints | None = None,
+    ) -> None:
+        self.points, self._weights = points, weights
+        self.micro = micro_clusters(points, weights, high, rng, workers) if micro is None else micro
+        means = cluster_means(points, weights, self.micro)
+        self.merges = merge_ward(cluster_sizes(weights, self.micro), means, max(low - 1, 1))
+
+    def centres(self, k: int, workers: Workers, rounds: int = 20) -> tuple[Floats, Ints]:
+        """Return the centres that k-means reaches, and the labels that they give."""
+        start = cluster_means(self.points, self._weights, self.merges.labels(self.micro, k))
+        labels = lloyd(to_cloud(self.points, self._weights), start, rounds, workers)
+        centres = cluster_means(self.points, self._weights, labels.astype(np.int64))
+        return centres, nearest_in_order(self.points, centres, workers).labels.astype(np.int64)
+
+    def kmeans(self, k: int, workers: Workers, rounds: int = 20) -> Ints:
+        """Return those labels, renumbered if a cluster is empty."""
+        return compact(self.centres(k, workers, rounds)[1])
 
 
 def merge_ward(sizes: Floats, means: Floats, fewest: int) -> Merges:
@@ -71,7 +96,7 @@ def merge_ward(sizes: Floats, means: Floats, fewest: int) -> Merges:
 
 def merge_gaussian(start: Moments, least: Floats, fewest: int) -> Merges:
     """Merge micro-clusters as Gaussians: always the pair that loses least likelihood."""
-    sizes, means, scatters = (field.copy() for field in start)
+    sizes, means, scatters, _ = (field.copy() for field in start)
     prior_rows = means.shape[1] + 1  # so that a micro-cluster of few rows has a volume
     ridge = 1 + RIDGE * np.eye(len(least))
     prior = 0.3 * prior_rows * (scatters.sum(axis=0) / sizes.sum() * ridge + least)
@@ -106,14 +131,20 @@ def _merge(
     table = np.full((count, count), np.inf)
     for a in range(1, count):
         table[a, :a] = table[:a, a] = losses(a, everyone[:a])
-    merges = Merges(np.tile(everyone, (count, 1)), np.zeros(count - 1))
+    merges = Merges(np.zeros((count - 1, 2), np.int64), np.zeros(count - 1))
+    bounds = table.min(axis=1)  # at most each row's least loss, which a merge may raise
     for level in reversed(range(fewest - 1, count - 1)):
-        a, b = divmod(int(table.argmin()), count)
-        merges.losses[level] = table[a, b]
-        owners = merges.owners[level + 1]
-        merges.owners[level] = np.where(owners == b, a, owners)
+        while True:
+            a = int(bounds.argmin())
+            b = int(table[a].argmin())
+            if table[a, b] <= bounds[a]:
+                break
+            bounds[a] = table[a, b]
+        merges.pairs[level], merges.losses[level] = (a, b), table[a, b]
         join(a, b)
-        table[b] = table[:, b] = np.inf
+        table[b] = table[:, b] = bounds[b] = np.inf
         others = np.flatnonzero(table[a] < np.inf)
         table[a, others] = table[others, a] = losses(a, others)
+        np.minimum(bounds, table[a], out=bounds)
+        bounds[a] = table[a].min()
     return merges

@@ -7,6 +7,9 @@ from paretoid.geometry.boruvka import root
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.spanning_tree import Tree, cut
 
+MARKED = 0.7  # a valley that touching clusters often reach, and noise within a cluster seldom
+SOME_CLUSTERS = 32  # that may overlap too much to leave any
+
 
 class ReachabilityTree:
     """A spanning tree whose edges are no shorter than the `core` distances at their ends."""
@@ -44,6 +47,10 @@ class ReachabilityTree:
         np.minimum.at(exits, ends[crossing], self._log_lengths[crossing, None])
         heights = np.maximum(exits[labels] - self._log_core, 0)
         return np.bincount(labels, heights) / np.bincount(labels)
+
+    def most_clusters(self) -> int:
+        """Return a generous bound on how many clusters the tree's valleys suggest."""
+        return SOME_CLUSTERS + 2 * int(np.count_nonzero(self.valleys(0.25) > MARKED))
 
     def cut(self, scores: Floats, k: int) -> Ints:
         """Return the k clusters left by removing the edges with the highest scores."""
