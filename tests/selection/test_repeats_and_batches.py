@@ -74,6 +74,13 @@ def test_a_bound_is_on_the_means_of_objectives_and_on_rows_otherwise(seeds):
     assert designs(include=[4]) == [0, 3, 1, 2]
 
 
+@pytest.mark.parametrize("where", ["u<=0.6", "design<=12"])
+def test_a_bound_that_the_best_design_meets_does_not_move_it(where):
+    runs = table(np.vstack([line(21) - 0.1, line(21) + 0.1]), design=np.tile(range(21), 2))
+    picks = paretoid.select(runs, 2, average_by="design", where=where, **AIMS)
+    assert picks.best().rows.design.item() == 10
+
+
 def test_previous_picks_stay_unless_they_are_beaten():
     old = table(10 * line(11))
     earlier = paretoid.select(old, 4, include=[0, 1, 2, 7], **AIMS)
@@ -89,6 +96,12 @@ def test_previous_picks_that_are_gone_or_ruled_out_are_replaced():
     earlier = [[0, 10], [3.5, 6.5], [5, 5], [9, 1]]
     picks = paretoid.select(10 * line(11).round(1), 4, previous=earlier, where="0<8")
     assert (picks.changes, len(picks)) == (["kept", "missing", "kept", "ruled out"], 4)
+
+
+def test_a_dominated_row_that_is_included_again_is_kept():
+    points = np.vstack([line(9), [0.8, 0.8]])
+    earlier = paretoid.select(points, 3, include=[9])
+    assert paretoid.select(points, 3, include=[9], previous=earlier.rows).changes == ["kept"] * 3
 
 
 def test_a_previous_pick_keeps_its_place_before_an_equal_row():

@@ -47,6 +47,7 @@ class Archive(NamedTuple):
     dropped: dict[str, int]
     ref: Floats | None  # as the caller gave it
     eligible: Eligible = Eligible(_NO_ROWS, {}, [], _NO_ROWS)
+    front: Ints = _NO_ROWS  # the rows of every group that the scale is fitted to
     designs: Designs | None = None  # with `average_by`, whose means are then the values
     earlier: list[EarlierPick] | None = None  # with `previous`
     is_zoomed: bool = False

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
-from paretoid.selection.candidates.eligibility import per_row
+from paretoid.selection.candidates.eligibility import Eligible, per_row
 from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.table import CellError, InputTable
 
+Groups = dict[Hashable, Ints]  # the rows of each
 Keys = list[NDArray[Any]]  # each has a value for every row
 
 
 class Designs(NamedTuple):
     """The repeats of each design. Its first row stands for it."""
 
-    columns: list[int]  # that name it
     firsts: Ints  # for each row, the first of its design, or itself if it is ruled out
     repeats: Ints  # for each first row
     spreads: Floats  # for each first row, the standard deviation of each objective
@@ -30,7 +30,7 @@ def group_keys(table: InputTable, by: Any, columns: list[int]) -> Keys:
     return [per_row(table, "by", key, columns) for key in keys]
 
 
-def grouped(keys: Keys, rows: Ints) -> dict[Hashable, Ints]:
+def grouped(keys: Keys, rows: Ints) -> Groups:
     """Split `rows` by name, in order of appearance. Rows without a name form a group too."""
     if not keys:
         return {None: rows}
@@ -40,26 +40,31 @@ def grouped(keys: Keys, rows: Ints) -> dict[Hashable, Ints]:
 
 
 def average(
-    table: InputTable, columns: list[int], groups: Keys, rows: Ints, values: Floats
-) -> Designs:
-    """Replace the `values` of `rows` by their design's means. Each group has its own designs."""
+    table: InputTable, columns: list[int], groups: Keys, eligible: Eligible, values: Floats
+) -> tuple[Eligible, Designs]:
+    """Replace `values` by their design's means, and keep one row of each. Groups stay apart."""
     import pandas as pd
 
-    keys = [table.cells(column) for column in columns]
+    keys, rows = [table.cells(column) for column in columns], eligible.rows
     # Among several columns, an empty cell may be a parameter that does not apply.
     unnamed = np.all([pd.Series(key[rows]).replace("", None).isna() for key in keys], axis=0)
     if unnamed.any():
         problem = "is empty, so average_by cannot tell which design it repeats"
         raise CellError(int(rows[unnamed][0]), table.names[columns[0]], problem, str)
-    codes, _ = _factorised(keys + groups, rows)
-    firsts = np.arange(table.count)
-    firsts[rows] = rows[np.unique(codes, return_index=True)[1]][codes]
+    # Designs that a bound rules out altogether are averaged too, for the compromise's yardstick.
+    some = eligible.unbounded[np.isfinite(values[eligible.unbounded]).all(axis=1)]
+    codes, is_eligible = _factorised(keys + groups, some)[0], np.isin(some, rows)
+    counts = is_eligible | ~np.isin(codes, codes[is_eligible])
+    some, codes = some[counts], codes[counts]
+    firsts, spreads = np.arange(table.count), np.full_like(values, np.nan)
+    firsts[some] = pd.Series(some).groupby(codes).transform("first")
     # Means are taken of the steps from the first repeat, so equal repeats give just their value.
-    steps = pd.DataFrame(values[rows] - values[firsts[rows]]).groupby(codes)
-    spreads = np.full_like(values, np.nan)
-    spreads[rows] = steps.std().to_numpy()[codes]
-    values[rows] = values[firsts[rows]] + steps.mean().to_numpy()[codes]
-    return Designs(columns, firsts, np.bincount(firsts), spreads)
+    steps = pd.DataFrame(values[some] - values[firsts[some]]).groupby(codes)
+    spreads[some] = steps.transform("std")
+    values[some] = values[firsts[some]] + steps.transform("mean").to_numpy()
+    eligible = eligible.keeping("averaged with a repeat", firsts[rows] == rows)
+    designs = Designs(firsts, np.bincount(firsts), spreads)
+    return eligible._replace(unbounded=np.unique(firsts[some])), designs
 
 
 def design_rows(

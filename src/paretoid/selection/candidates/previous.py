@@ -1,15 +1,18 @@
 """What has become of the picks of an earlier selection."""
 
-from collections.abc import Hashable
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from paretoid.arrays import Bools, Floats, Ints
+from paretoid.selection.candidates.groups import Groups
 from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.scaling import nearly_equal
 from paretoid.selection.candidates.table import InputTable, number
+
+_ROUGHLY = 1e-6  # of a value, which narrows the search quickly
 
 
 class EarlierPick(NamedTuple):
@@ -24,65 +27,78 @@ def trace(
     aims: Objectives,
     values: Floats,
     keys: list[int],
-    groups: dict[Hashable, Ints],
-    fronts: dict[Hashable, Ints],
+    groups: Groups,
+    fronts: Groups,
+    included: Ints,
 ) -> list[EarlierPick]:
-    """Find each earlier pick among the `groups` of eligible rows, and what beats it there.
-
-    Picks are matched by their objectives or, since means move as repeats come in, by any `keys`.
-    """
+    """Find each earlier pick among the `groups` of eligible rows, and what beats it there."""
     if not len(previous := previous.rows if hasattr(previous, "indices") else previous):
         return []
-    old = InputTable(previous)
+    homes = np.full(table.count, -1)
+    for home, rows in enumerate(groups.values()):
+        homes[rows] = home
+    rivals = [(rows, np.asfortranarray(values[rows] * aims.signs)) for rows in fronts.values()]
+    earlier = []
+    for then, row in _matched(InputTable(previous), table, aims, values, keys, homes >= 0):
+        heir, fate = None, "missing" if row is None else "kept" if homes[row] >= 0 else "ruled out"
+        if row is None and len(groups) == 1:
+            heir = _dominator(then * aims.signs, *rivals[0])
+        elif row is not None and fate == "kept" and row not in included:
+            heir = _dominator(values[row] * aims.signs, *rivals[homes[row]])
+        if heir is not None:
+            fate, row = "beaten", heir
+        earlier.append(EarlierPick(then, fate, None if fate == "ruled out" else row))
+    return earlier
+
+
+def _dominator(point: Floats, rows: Ints, minimised: Floats) -> int | None:
+    """Return the row that dominates a point by most, if any does."""
+    no_worse = np.all(
+        [column <= value for column, value in zip(minimised.T, point, strict=True)], 0
+    )
+    if not (gains := point - minimised[no_worse]).any():
+        return None
+    span = np.ptp(minimised, axis=0)
+    return int(rows[no_worse][(gains / np.where(span > 0, span, 1)).sum(axis=1).argmax()])
+
+
+def _matched(
+    old: InputTable,
+    table: InputTable,
+    aims: Objectives,
+    values: Floats,
+    keys: list[int],
+    is_eligible: Bools,
+) -> Iterator[tuple[Floats, int | None]]:
+    """Yield each earlier pick's objectives, and the row that it now is.
+
+    That is found by the objectives or, since means move as repeats come in, by any `keys`.
+    """
     twins = _twins(old, table, aims)
     then = old.numbers(columns := [twins[column] for column in aims.columns])
     if not np.isfinite(then).all():
         error = old.refuse_cell(~np.isfinite(then), np.arange(old.count), columns)
         raise ValueError(f"previous: {error}")
     cells = {at: (table.cells(at), old.cells(twin)) for at, twin in twins.items()}
-    homes = np.full(table.count, -1)
-    for home, rows in enumerate(groups.values()):
-        homes[rows] = home
-    rivals = [values[rows] * aims.signs for rows in fronts.values()]
-    front_rows, span = list(fronts.values()), np.ptp(np.vstack(rivals), axis=0)
+    first, taken = values[:, 0].copy(), set[int | None]()
 
-    def matches(pick: int) -> Ints:
-        rows = np.arange(table.count)
+    def likeness(pick: int, row: int) -> tuple[int, bool, bool]:
+        alike = sum(_same(now[row], before[pick]) for now, before in cells.values())
+        return alike, is_eligible[row], row not in taken
+
+    for pick, point in enumerate(then):
         if keys and twins.keys() >= set(keys):
+            rows = np.arange(table.count)
             for now, before in map(cells.__getitem__, keys):
-                rows = rows[[_same(cell, before[pick]) for cell in now[rows]]]
+                rows = rows[np.array([_same(cell, before[pick]) for cell in now[rows]], bool)]
         else:
-            for at, value in enumerate(then[pick]):
-                rows = rows[_are_close(values[rows, at], value)]
-        return rows
-
-    def agreement(pick: int, row: int) -> tuple[int, bool, bool]:
-        """Of rows with the same objectives, prefer the one whose other cells are the same too."""
-        is_free = all(row != other.row for other in earlier)
-        return (
-            sum(_same(now[row], before[pick]) for now, before in cells.values()),
-            homes[row] >= 0,
-            is_free,
-        )
-
-    earlier: list[EarlierPick] = []
-    for pick in range(old.count):
-        rows = matches(pick)
-        rows = rows[homes[rows] >= 0] if keys and (homes[rows] >= 0).any() else rows
-        row = max(rows.tolist(), key=partial(agreement, pick), default=None)
-        if row is not None and homes[row] < 0:
-            earlier.append(EarlierPick(then[pick], "ruled out", None))
-        elif row is None and len(groups) > 1:
-            earlier.append(EarlierPick(then[pick], "missing", None))
-        else:
-            home, now = (0, then[pick]) if row is None else (homes[row], values[row])
-            gains = (now * aims.signs - rivals[home]) / np.where(span > 0, span, 1)
-            if len(better := np.flatnonzero((gains >= 0).all(axis=1) & gains.any(axis=1))):
-                heir = front_rows[home][better[gains[better].sum(axis=1).argmax()]]
-                earlier.append(EarlierPick(then[pick], "beaten", int(heir)))
-            else:
-                earlier.append(EarlierPick(then[pick], "missing" if row is None else "kept", row))
-    return earlier
+            margin = _ROUGHLY * abs(point[0])
+            rows = np.flatnonzero((first >= point[0] - margin) & (first <= point[0] + margin))
+            rows = rows[_are_close(values[rows], point).all(axis=1)]
+        if keys and is_eligible[rows].any():  # only a design's first repeat is
+            rows = rows[is_eligible[rows]]
+        taken.add(row := max(rows.tolist(), key=partial(likeness, pick), default=None))
+        yield point, row
 
 
 def _twins(old: InputTable, table: InputTable, aims: Objectives) -> dict[int, int]:
@@ -102,10 +118,10 @@ def _twins(old: InputTable, table: InputTable, aims: Objectives) -> dict[int, in
     return twins
 
 
-def _are_close(values: Floats, value: float) -> Bools:
+def _are_close(values: Floats, point: Floats) -> Bools:
     """Allow for a workbook's fifteen digits, and for float32 that was written as text."""
     with np.errstate(invalid="ignore", over="ignore"):
-        is_close = nearly_equal(values, np.array(value)) | (values == np.float32(value))
+        is_close = nearly_equal(values, point) | (values == point.astype(np.float32))
     return np.asarray(is_close & np.isfinite(values))
 
 

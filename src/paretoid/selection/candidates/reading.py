@@ -1,6 +1,5 @@
 """From the caller's table to the candidates: checked, averaged, filtered, grouped and scaled."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from paretoid.geometry.repeats import repeats
 from paretoid.selection.candidates.archive import Archive, pool_of, rows_of
 from paretoid.selection.candidates.bounds import Bound
 from paretoid.selection.candidates.eligibility import Eligible, bounds_of, feasible_rows
-from paretoid.selection.candidates.groups import Designs, average, group_keys, grouped
+from paretoid.selection.candidates.groups import Designs, Groups, average, group_keys, grouped
 from paretoid.selection.candidates.objectives import Objectives, checked_range, find_objectives
 from paretoid.selection.candidates.previous import EarlierPick, trace
 from paretoid.selection.candidates.scaling import ROUNDING, fit_scale, nearly_equal
@@ -21,8 +20,6 @@ from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.candidates.yardstick import Yardstick
 from paretoid.selection.options import Options
 from paretoid.workers import Workers
-
-Groups = dict[Hashable, Ints]
 
 _NEAR_SHARE = 10  # `near` keeps one candidate in this many
 _SINGLE_ROUNDING = 2.0**-22  # of a value in float32
@@ -43,9 +40,10 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     eligible = eligible.required(table.count)
     box: tuple[Floats, Floats] | None
     box = checked_range(table, aims, rows_of(values, eligible.rows), eligible.rows, workers)
-    designs = average(table, naming, keys, eligible.rows, values) if naming else None
-    if designs is not None:
-        eligible, box = _averaged(table, aims, values, eligible, designs, on_means), None
+    designs = None
+    if naming:
+        eligible, designs = average(table, naming, keys, eligible, values)
+        eligible, box = _means_within(on_means, eligible, values, aims).required(table.count), None
     included = _included(table, options.include, eligible.rows, designs)
     ref = None if options.ref is None else aims.levels("ref", options.ref)
 
@@ -53,7 +51,8 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     groups, is_settled = grouped(keys, eligible.rows), False
     while not is_settled:
         fronts = _fronts(groups, values, aims, workers) if distinct else groups
-        front = rows_of(values, np.sort(np.concatenate(list(fronts.values())), kind="stable"))
+        rows = np.sort(np.concatenate(list(fronts.values())), kind="stable")
+        front = rows_of(values, rows)
         low, high = (
             box if box and len(front) == len(eligible.rows) else column_range(front, workers)
         )
@@ -63,7 +62,7 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
 
     earlier = None
     if options.previous is not None:
-        earlier = trace(options.previous, table, aims, values, naming, groups, fronts)
+        earlier = trace(options.previous, table, aims, values, naming, groups, fronts, included)
     nearest = fronts
     if options.near is not None:
         yardstick = Yardstick.over(front, aims, options.scale)
@@ -80,29 +79,20 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     reasons = {"dominated or repeated": lost - remote, "not near the aspiration": remote}
     dropped = eligible.dropped | {reason: count for reason, count in reasons.items() if count}
     found = table, aims, values, low, high, scale, pools, bool(keys), dropped, ref
-    archive = Archive(*found, eligible, designs, earlier)
+    archive = Archive(*found, eligible, rows, designs, earlier)
     if goal.takes_ref and not any((p.points < archive.scaled_ref()).all(1).any() for p in pools):
         point = archive.reference().tolist()
         raise ValueError(f"no candidate is better than ref={point} in every objective")
     return archive
 
 
-def _averaged(
-    table: InputTable,
-    aims: Objectives,
-    values: Floats,
-    eligible: Eligible,
-    designs: Designs,
-    bounds: list[Bound],
+def _means_within(
+    bounds: list[Bound], eligible: Eligible, means: Floats, aims: Objectives
 ) -> Eligible:
-    """Keep one row of each design whose means meet the bounds."""
     import pandas as pd
 
-    is_first = designs.firsts[eligible.rows] == eligible.rows
-    eligible = eligible.keeping("averaged with a repeat", is_first)
-    means = InputTable(pd.DataFrame(values, columns=aims.names))
     bounds = [bound._replace(column=aims.columns.index(bound.column)) for bound in bounds]
-    return eligible._replace(unbounded=eligible.rows).bounded(means, bounds).required(table.count)
+    return eligible.bounded(InputTable(pd.DataFrame(means, columns=aims.names)), bounds)
 
 
 def _fronts(groups: Groups, values: Floats, aims: Objectives, workers: Workers) -> Groups:

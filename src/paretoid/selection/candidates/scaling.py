@@ -101,11 +101,12 @@ def fit_scale(
 
 def unit_scale(low: Floats, high: Floats, objectives: Objectives) -> Scale:
     """Return plain min-max, under which a constant objective is 0 throughout."""
-    logs, signs, is_flat = objectives.logs, objectives.signs, nearly_equal(low, high)
-    low, high = logged(low, logs), logged(high, logs)
-    with np.errstate(over="ignore"):
-        span = np.where(is_flat | (low == high), np.inf, high - low)
-    return Scale("", np.where(signs > 0, low, high), signs * span, logs=logs)
+    logs, signs = objectives.logs, objectives.signs
+    ends = zip(
+        logged(low, logs).tolist(), logged(high, logs).tolist(), objectives.maximise, strict=True
+    )
+    origin, span = np.array([(b if is_up else a, b - a or np.inf) for a, b, is_up in ends]).T.copy()
+    return Scale("", origin, signs * span, logs=logs)
 
 
 def nearly_equal(a: Floats, b: Floats, rounding: float = ROUNDING) -> Bools:

@@ -61,8 +61,10 @@ class Yardstick(NamedTuple):
                 gaps, missed = gaps[:, is_free], misses[:, ~is_free].max(axis=1).clip(0)
             else:
                 gaps, missed = misses, misses.max(axis=1) > 0
+        scores = np.where(missed == missed.min(), achievement(gaps), np.inf)
         # Among equals, the least sum is a row that no other dominates.
-        return int(np.lexsort([shortfalls.sum(axis=1), achievement(gaps), missed])[0])
+        tied = np.flatnonzero(scores == scores.min())
+        return int(tied[shortfalls[tied].sum(axis=1).argmin()])
 
 
 def achievement(gaps: Floats) -> Floats:

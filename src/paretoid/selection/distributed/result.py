@@ -45,7 +45,10 @@ class DistributedSelection(Selection):
         passes: Passes,
     ) -> None:
         options, shown = passes.job.options, in_order(summary.sample, picks)
-        values, rows = shown.values * archive.objectives.signs, np.arange(len(shown.ids))
+        values, rows = (
+            shown.without_rounding(passes.workers) * archive.objectives.signs,
+            np.arange(len(shown.ids)),
+        )
         pool = pool_of(rows, values, archive.scale, passes.workers, distinct=True)
         dropped = dict(summary.dropped)
         if beaten := sum(summary.lengths) - summary.dropped.total() - int(total.counts.sum()):

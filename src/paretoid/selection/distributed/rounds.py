@@ -12,7 +12,7 @@ from paretoid.geometry.columns import column_range
 from paretoid.geometry.dominance import distinct_front
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.candidates.objectives import find_objectives
-from paretoid.selection.candidates.scaling import fit_scale, nearly_equal, unit_scale
+from paretoid.selection.candidates.scaling import fit_scale, unit_scale
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.distributed.partitions import FAN_IN, partitions_of
 from paretoid.selection.distributed.passes import Passes
@@ -131,31 +131,27 @@ def _settle(passes: Passes, k: int, rng: np.random.Generator) -> DistributedSele
 
 def _flattened(front: RowSample, workers: Workers) -> RowSample:
     """Drop the rows that only the rounding of a constant objective keeps on the front."""
-    low, high = column_range(front.values, workers)
-    if not (is_flat := nearly_equal(low, high) & (low < high)).any():
-        return front
-    return front.take(distinct_front(np.where(is_flat, 0, front.values), workers))
+    return front.take(distinct_front(front.without_rounding(workers), workers))
 
 
 def _with_favourites(passes: Passes, sample: RowSample) -> RowSample:
     """Add the row that each preference likes best, since a sample would miss a sharp knee."""
     aims = passes.job.objectives
-    scale = unit_scale(*column_range(sample.values * aims.signs, passes.workers), aims)
+    values = sample.without_rounding(passes.workers) * aims.signs
+    scale = unit_scale(*column_range(values, passes.workers), aims)
     visit = partial(favourites, scale)
     return in_order(sample, passes.reduce(visit, visit, "seeking each preference's best"))
 
 
 def _archive(job: Job, sample: RowSample, fixed: RowSample, workers: Workers) -> Archive:
     """Return the sample as an archive in memory, on a scale fitted to what it stands for."""
-    aims, values = job.objectives, sample.values * job.objectives.signs
+    aims, values = job.objectives, sample.without_rounding(workers) * job.objectives.signs
     low, high = column_range(values, workers)
     ends = sample.weights.cumsum()
     draws = min(round(ends[-1]), SETTINGS.scale_draws * job.most)
     typical = values[ends.searchsorted((np.arange(draws) + 0.5) * (ends[-1] / draws))]
     scale = fit_scale(job.options.scale, typical, low, high, aims, linear=False)
-    if isinstance(job.options.scale, str):
-        is_flat = nearly_equal(low, high) & (low < high)
-        scale = scale._replace(unit=np.where(is_flat, aims.signs * np.inf, scale.unit))
+    scale = scale._replace(unit=np.where(low < high, scale.unit, aims.signs * np.inf))
     pool = sample.pool(scale, workers)._replace(included=sample.ids.searchsorted(fixed.ids))
     return Archive(job.header, aims, values, low, high, scale, [pool], False, {}, None)
 

@@ -9,7 +9,7 @@ from paretoid.geometry.columns import column_range, shifted
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
 from paretoid.selection.candidates.archive import Pool
-from paretoid.selection.candidates.scaling import Scale
+from paretoid.selection.candidates.scaling import Scale, nearly_equal
 from paretoid.selection.search.picking import along_front
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
@@ -38,6 +38,11 @@ class RowSample(NamedTuple):
     def front(self, workers: Workers) -> Self:
         """Return the non-dominated rows, the first of each repeat."""
         return self.take(distinct_front(self.values, workers))
+
+    def without_rounding(self, workers: Workers) -> Floats:
+        """Return the values, with any objective constant that is so but for rounding."""
+        low, high = column_range(self.values, workers)
+        return np.where(nearly_equal(low, high), low, self.values)
 
     def along_front(self) -> Self:
         return self.take(along_front(self.values))

@@ -35,11 +35,17 @@ def whole_yardstick(archive: Archive, options: Options, workers: Workers) -> Yar
 
     They do hold if they rule out all of that front: it was nonsense, such as -1 for a failed run.
     """
-    aims, eligible = archive.objectives, archive.eligible
-    for some in eligible.unbounded, eligible.rows:
-        values = archive.values[some]
-        some = some[np.isfinite(values).all(axis=1) & (values[:, aims.logs] > 0).all(axis=1)]
-        front = some[distinct_front(archive.values[some] * aims.signs, workers)]
-        if len(eligible.unbounded) == len(eligible.rows) or np.isin(front, eligible.rows).any():
-            break
-    return Yardstick.over(archive.values[front], aims, options.scale)
+    aims, eligible, values = archive.objectives, archive.eligible, archive.values
+
+    def front_of(rows: Ints) -> Ints:
+        if not options.pareto_filter:
+            return rows
+        return rows[distinct_front(values[rows] * aims.signs, workers)]
+
+    if len(eligible.unbounded) > len(eligible.rows):
+        rows = eligible.unbounded[np.isfinite(values[eligible.unbounded]).all(axis=1)]
+        front = front_of(rows[(values[rows][:, aims.logs] > 0).all(axis=1)])
+        if np.isin(front, eligible.rows).any():
+            return Yardstick.over(values[front], aims, options.scale)
+    front = archive.front if options.by is None else front_of(archive.front)
+    return Yardstick.over(values[front], aims, options.scale)

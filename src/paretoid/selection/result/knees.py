@@ -41,7 +41,7 @@ def sharpest_knees(values: Floats, aims: Objectives, workers: Workers) -> Ints:
     front = distinct_front(values * aims.signs, workers)
     points = Yardstick.over(values[front], aims, "auto").shortfalls(values[front])
     is_usual = points.max(axis=1) < _OUTLIER
-    front, points = front[is_usual], points[is_usual]
+    front, points = front.compress(is_usual), points[is_usual]
     if len(points) < 3:
         return front[:0]
     points = points[:, np.ptp(points, axis=0) > 0]

@@ -184,7 +184,8 @@ class Selection:
         """
         archive = self._archive._replace(is_grouped=False, earlier=None)
         with Workers(self._options.n_jobs) as workers:
-            pool = pool_of(self._members, self.values, archive.scale, workers)
+            pool, *others = archive.pools
+            pool = pool_of(self._members, self.values, archive.scale, workers) if others else pool
             row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
             part = to_nearest(pool, np.flatnonzero(pool.rows == row), workers)
         return self._derived(archive._replace(pools=[pool]), [part], _COMPROMISE)

@@ -13,7 +13,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.columns import column_range
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.medoids import least_in_cluster
-from paretoid.selection.search.auto.annealing import descended, on_whole_matrix
+from paretoid.selection.search.auto.annealing import Bills, descended, on_whole_matrix
 from paretoid.selection.search.auto.search import search
 from paretoid.selection.search.balance.evenness import evened
 from paretoid.selection.search.balance.regret import best_rows, preferences, regrets
@@ -26,15 +26,15 @@ class BalanceSettings(NamedTuple):
     """The defaults are the normal effort."""
 
     exchange: float = 3  # a regret of 1% weighs as much as an IGD of this per cent of the range
-    tail_exchange: float = 0.4  # a far tail makes the range, so it would get most of the picks
+    tail_exchange: float = 4  # divided by k: a far tail makes the range, and would get most picks
     preferences: int = 512
-    min_preferences: int = 128  # where each pick has few rows to choose from
+    min_rows: int = 32  # fewer get the preferences of this many
     preferences_per_pick: int = 16  # with fewer, regret weighs less, or picks would chase each one
     contenders: int = 4096  # rows among which the preferences seek their best
     offers: int = 96  # so many of those best, and as many other rows, are swap candidates
     rows: int = 384  # the sample that stands for the front,
     rows_per_pick: int = 24  # or this many
-    starts: int = 6  # divided by k
+    starts: int = 8  # divided by k
     few_picks: int = 16  # up to these, or
     few_rows: int = 256  # these, one matrix holds the problem
     plain_effort: str = "fast"  # of the search by IGD that a larger problem starts from
@@ -45,7 +45,7 @@ SETTINGS = {
     "normal": BalanceSettings(),
     "best": BalanceSettings(
         preferences=2048,
-        min_preferences=2048,
+        min_rows=4096,
         contenders=50_000,
         offers=512,
         rows=2048,
@@ -86,31 +86,36 @@ def _balanced(problem: SubsetProblem, cells: Ints) -> Ints:
     """Anneal on a sample of the rows, which also holds those that the preferences like best."""
     k, options, count = problem.k, problem.options, len(problem.points)
     settings = SETTINGS[options.effort]
-    wanted = min(max(2 * WIDTH * (count // k), settings.min_preferences), settings.preferences)
-    tastes = preferences(problem.points.shape[1], wanted)
-    least, favourites = _favourites(problem, cells, tastes, settings)
-    start, is_small = problem.fixed, k <= settings.few_picks or count <= settings.few_rows
-    if not is_small:
+    # Where each pick has few rows to choose from, few preferences tell them apart.
+    wanted = min(2 * WIDTH * -(-max(count, settings.min_rows) // k), settings.preferences)
+    tastes, starts = preferences(problem.points.shape[1], wanted), max(settings.starts // k, 1)
+    if count <= settings.few_rows:
+        least, _ = best_rows(problem.shortfalls, tastes, problem.workers)
+        return on_whole_matrix(problem, starts, None, _bills(problem, tastes, least))
+
+    start, (least, favourites) = problem.fixed, _favourites(problem, cells, tastes, settings)
+    if k > settings.few_picks:
         start = search(problem._replace(options=options._replace(effort=settings.plain_effort)))
-    offers = np.union1d(favourites, start)
-    shares = np.append(0, problem.weights.cumsum())
+    offers, shares = np.union1d(favourites, start), np.append(0, problem.weights.cumsum())
     rows, weights = sample(problem, shares, max(settings.rows, settings.rows_per_pick * k), offers)
     part = problem.restricted(rows, weights + _TOKEN_WEIGHT * weights.mean())
-    low, high = column_range(part.points, problem.workers)
-    share = 1 / max(wanted, settings.preferences_per_pick * k)
-    exchange = settings.tail_exchange if problem.tails else settings.exchange
-    price = exchange * share * (high - low).max() * weights.sum()
-
-    def bills(candidates: Ints) -> Floats:
-        return regrets(part.shortfalls[candidates], tastes, least, price)
-
-    if is_small:
-        others = np.arange(0, len(rows), max(len(rows) // max(settings.offers, 6 * k), 1))
+    if k <= settings.few_picks:
+        others = np.arange(0, len(rows), max(len(rows) // settings.offers, 1))
         offers = np.union1d(rows.searchsorted(offers), others)
-        return rows[on_whole_matrix(part, max(settings.starts // k, 1), offers, bills)]
+        return rows[on_whole_matrix(part, starts, offers, _bills(part, tastes, least))]
     part, order = part.sorted()
     places = order.argsort()[rows.searchsorted(np.append(start, offers))]
-    return rows[order[descended(part, places[:k], places[k:], bills)]]
+    return rows[order[descended(part, places[:k], places[k:], _bills(part, tastes, least))]]
+
+
+def _bills(problem: SubsetProblem, tastes: Floats, least: Floats) -> Bills:
+    """Return what the preferences pay, in the units in which the rows do."""
+    settings = SETTINGS[problem.options.effort]
+    low, high = column_range(problem.points, problem.workers)
+    exchange = settings.tail_exchange / max(problem.k, 2) if problem.tails else settings.exchange
+    share = 1 / max(len(least), settings.preferences_per_pick * problem.k)
+    price = exchange * share * (high - low).max() * problem.weights.sum()
+    return lambda rows: regrets(problem.shortfalls[rows], tastes, least, price)
 
 
 def _favourites(
