@@ -1,12 +1,20 @@
-"""`paretoid cluster`: its options."""
+"""`paretoid cluster`: its options, and the fit that they ask for."""
 
 import re
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from paretoid.cli import options as shared
 from paretoid.cli.options import SEARCH, given, option
 
+if TYPE_CHECKING:
+    from paretoid.cli.features import Takes
+
 _DATA = "Clusters"
+_ESTIMATORS = {"pareto": "ParetoClustering", "fmfcmdm": "FMFCMDM"}
+_DISTANCES = (
+    "cosine, manhattan, gower, haversine (of latitude, longitude), or some of euclidean, "
+    "standardised, mahalanobis, path and diffusion"
+)
 
 
 def cluster(
@@ -18,22 +26,16 @@ def cluster(
             _DATA, "A number, a range such as 2-10, or auto.", "-k", "--n-clusters", metavar="N"
         ),
     ] = "auto",
-    columns: Annotated[
-        str | None,
-        option(_DATA, "The features. Default: numbers, less ids and classes.", metavar="COLUMNS"),
+    level: Annotated[
+        int | None, option(_DATA, "Another of the levels that the summary lists.", metavar="N")
     ] = None,
-    exclude: Annotated[
-        str | None, option(_DATA, "Columns that are no features.", metavar="COLUMNS")
-    ] = None,
-    known_labels: Annotated[
-        str | None,
-        option(_DATA, "Some rows' classes; empty or -1 is unknown.", metavar="COLUMN"),
-    ] = None,
+    noise: Annotated[bool, option(_DATA, "Label background rows -1.", "--noise")] = False,
+    columns: shared.Columns,
     method: Annotated[
         str, option(SEARCH, "pareto, or fmfcmdm for the paper's method.", metavar="NAME")
     ] = "pareto",
     distances: Annotated[
-        str | None, option(SEARCH, "For pareto: the distances to trade off.", metavar="NAMES")
+        str | None, option(SEARCH, f"For pareto: {_DISTANCES}.", metavar="NAMES")
     ] = None,
     standardise: Annotated[
         bool, option(SEARCH, "For fmfcmdm: give each feature the same spread.", "--standardise")
@@ -56,11 +58,11 @@ def cluster(
     report: shared.Report = None,
     reading: shared.Reading,
 ) -> None:
-    """Cluster rows of any shape, and write each with its cluster and memberships.
+    """Cluster a table, vectors or sparse rows, and write each row with its cluster.
 
-    Example: paretoid cluster points.csv -k 3 --columns x,y -o clusters.csv --report report.html
+    Example: paretoid cluster customers.csv --noise -o segments.csv --report report.html
     """
-    from paretoid.cli import clusters
+    from paretoid.cli.cluster_answer import send_clusters
     from paretoid.cli.destinations import Destinations
     from paretoid.cli.features import choose_features
     from paretoid.cli.screen import compile_notice, wants_progress
@@ -69,7 +71,9 @@ def cluster(
     to = Destinations(reading.files(file), output, as_json, plot, report)
     settings = given(
         n_clusters=_count(n_clusters),
-        distances=distances and [name.strip() for name in distances.split(",")],
+        distances=distances and [name.strip().lower() for name in distances.split(",")],
+        categorical=columns.categorical and False,
+        noise=noise or None,
         standardise=standardise or None,
         m=m,
         population=population,
@@ -77,11 +81,50 @@ def cluster(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    with opened(file, reading) as table, compile_notice():
-        features = choose_features(table, columns, exclude, known_labels)
-        settings["progress"] = wants_progress(progress, long=features.X.size > 10_000)
-        model = clusters.estimator(method, settings).fit(features.X, known_labels=features.known)
-        clusters.send_clusters(table, features, model, to)
+    model = _estimator(method, settings, given(level=level, sample_weight=columns.sample_weight))
+    takes = _takes(model)
+    with opened(file, reading, sparse=True) as table, compile_notice():
+        if table.sparse is not None and method.lower() != "pareto":
+            raise ValueError(f"--method {method} does not take a sparse matrix")
+        features = choose_features(table, columns, takes)
+        if features.categorical:
+            model.set_params(categorical=features.categorical)
+        model.set_params(progress=wants_progress(progress, long=features.X.size > 10_000))
+        model.fit(features.X, **features.fitting)
+        send_clusters(table, features, model if level is None else _at_level(model, level), to)
+
+
+def _estimator(method: str, settings: dict[str, Any], for_pareto: dict[str, Any]) -> Any:
+    """Return the estimator that `--method` names, refusing options that it does not have."""
+    import paretoid
+    from paretoid.checks import one_of
+
+    name = one_of("--method", method.lower(), _ESTIMATORS)
+    model = getattr(paretoid, _ESTIMATORS[name])()
+    for keyword in [
+        *(settings.keys() - model.get_params()),
+        *(for_pareto if name != "pareto" else ()),
+    ]:
+        raise ValueError(f"{shared.flag(keyword)} does not apply to --method {method}")
+    return model.set_params(**settings)
+
+
+def _takes(model: Any) -> "Takes":
+    from sklearn.utils import get_tags
+
+    from paretoid.clustering.proposers.named import named
+
+    if "haversine" in named(getattr(model, "distances", None)):
+        return "places"
+    return "tables" if get_tags(model).input_tags.allow_nan else "numbers"
+
+
+def _at_level(model: Any, level: int) -> Any:
+    counts = model.levels_["k"]
+    if level not in counts.index:
+        listing = ", ".join(f"{i} (k = {k})" for i, k in counts.items())
+        raise ValueError(f"--level must be one of {listing}, got {level}")
+    return model.level(level)
 
 
 def _count(text: str) -> Any:

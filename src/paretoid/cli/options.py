@@ -174,6 +174,33 @@ class Data:
     ] = None
 
 
+_COLUMNS = "Columns"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The part that each column plays in a clustering, as it is typed."""
+
+    columns: Annotated[
+        str | None,
+        option(_COLUMNS, "The features. Default: all but ids and classes.", metavar="COLUMNS"),
+    ] = None
+    exclude: Annotated[
+        str | None, option(_COLUMNS, "Columns that are no features.", metavar="COLUMNS")
+    ] = None
+    categorical: Annotated[
+        str | None,
+        option(_COLUMNS, "Categories, whatever they hold; or none.", metavar="COLUMNS"),
+    ] = None
+    known_labels: Annotated[
+        str | None,
+        option(_COLUMNS, "Some rows' classes; empty or -1 is unknown.", metavar="COLUMN"),
+    ] = None
+    sample_weight: Annotated[
+        str | None, option(_COLUMNS, "How much each row counts.", metavar="COLUMN")
+    ] = None
+
+
 _ASK = "Questions"
 
 

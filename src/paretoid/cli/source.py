@@ -14,7 +14,9 @@ from paretoid.tables import Table
 
 
 @contextmanager
-def opened(file: str, reading: Reading, *, is_many: bool = False) -> Iterator[Table]:
+def opened(
+    file: str, reading: Reading, *, is_many: bool = False, sparse: bool = False
+) -> Iterator[Table]:
     """Read the file. What was passed over is said, or else joins the error that ends the block."""
     if file == "-" and sys.stdin.isatty():
         raise ValueError("- stands for standard input, but nothing is piped in")
@@ -23,7 +25,7 @@ def opened(file: str, reading: Reading, *, is_many: bool = False) -> Iterator[Ta
 
         table: Table = read_together(file, **reading.keywords())
     else:
-        table = tables.read(file, **reading.keywords())
+        table = tables.read(file, sparse=sparse, **reading.keywords())
     try:
         yield table
     except ValueError as error:
@@ -34,7 +36,7 @@ def opened(file: str, reading: Reading, *, is_many: bool = False) -> Iterator[Ta
 
 def introduce(table: Table) -> None:
     """Say what was read."""
-    rows, columns = table.cells.shape
+    rows, columns = (table.cells if table.sparse is None else table.sparse).shape
     header = "" if table.named or table.lines is None else ", no header"
     say(f"{table.source}: {rows:,} rows, {columns:,} columns{header}")
     say(*(f"  {note}" for note in table.notes))

@@ -20,6 +20,7 @@ AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _AMOUNT = re.compile(rf"-?[$€£]\s?{NUMBER.pattern}|{NUMBER.pattern}(\s?[%$€£]|\s[^\s\d]{{1,4}})")
+_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}([T ,].*)?|\d\d?:\d\d(:[\d.]+)?( ?[AP]M)?")
 _GROUPING = re.compile(r"[\s'](?=\d{3})")
 # A quantity or a try at one, such as "12 kg", "$5" or "(3)"; and the ways to say there is none.
 QUANTITY = re.compile(r"[-+−($€£]{0,2}[.,]?\d")
@@ -49,6 +50,11 @@ def holds_numbers(column: pd.Series) -> bool:
 def holds_amounts(column: pd.Series) -> bool:
     """Tell whether a column holds numbers with a unit or currency, such as 12 kg, 5% or $3."""
     return _mostly(_AMOUNT, column)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Tell whether a column holds dates or times of day in digits, such as 31.12.2024 or 9:30."""
+    return _mostly(_DATE, column)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from paretoid.tables.errors import NoRowsError, Option, ReadError, naming
 from paretoid.tables.formats import arff, arrays, matlab, parquet, text, trials, workbook
@@ -45,6 +46,7 @@ def read(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    sparse: bool = False,
 ) -> Table:
     r"""Read text, ARFF, a workbook, Parquet, .npy, .mat or an Optuna study, perhaps gzip or xz.
 
@@ -58,6 +60,7 @@ def read(
         separator: One of `,` `;` `|` `tab` `space`. Default: the one that fits.
         decimal: The decimal mark, `.` or `,`. Default: the one that the numbers show.
         encoding: A text file's encoding. Default: UTF-8.
+        sparse: Whether `path` may be a SciPy .npz file, whose matrix becomes `Table.sparse`.
 
     Raises:
         ValueError: The file is damaged, too large, or can be read in two ways.
@@ -82,10 +85,17 @@ def read(
             raise ReadError(
                 f"{files[0].name}: ", Option(name), " does not apply to this kind of file"
             )
+    for file in files[sparse:]:
+        if file.format is _SPARSE:
+            raise ReadError(
+                f"{file.name}: an .npz file is no table: it can be clustered, if it is sparse"
+            )
     first = files[0].read(options)
-    return (
-        joined(first, [file.read_beside(first, options) for file in files[1:]]) if join else first
-    )
+    if not join:
+        return first
+    table = joined(first, [file.read_beside(first, options) for file in files[1:]])
+    table.sparse = first.sparse
+    return table
 
 
 class _File:
@@ -101,7 +111,8 @@ class _File:
             self.data = load(path)
         known = (kind for kind in _FORMATS if self.data[:16].startswith(kind.starts))
         is_mat = self.name.lower().endswith(".mat")  # version 4 has no mark
-        self.format = next(known, _MATLAB if is_mat else _TEXT)
+        is_npz = arrays.NPZ_START.match(self.data[:300])  # a zip file, as a workbook is
+        self.format = _SPARSE if is_npz else next(known, _MATLAB if is_mat else _TEXT)
 
     def takes(self, option: str) -> bool:
         return option in self.format.options
@@ -109,6 +120,8 @@ class _File:
     def read(self, options: _Options) -> Table:
         with naming(self.name):
             table: Table = self.format.read(self.name, self.data, options)
+            if table.sparse is not None:
+                return table
             if table.cells.empty:
                 raise NoRowsError("it has no rows", names=list(table.cells) if table.named else [])
         return table if table.keywords else trials.as_trials(table)
@@ -151,6 +164,12 @@ def _parquet(name: str, data: Bytes, options: _Options) -> Table:
     return Table(name, cells, decimal=options.decimal)
 
 
+def _sparse(name: str, data: Bytes, _: _Options) -> Table:
+    matrix = arrays.sparse_npz(data)
+    return Table(name, pd.DataFrame(index=range(matrix.shape[0])), sparse=matrix)
+
+
+_SPARSE = _Format((), set(), _sparse)
 _TEXT = _Format((), {"header", "footer", "separator", "encoding"}, _text)
 _PARQUET = _Format((b"PAR1",), set(), _parquet)
 _MATLAB = _Format(
@@ -160,7 +179,7 @@ _FORMATS = [
     _PARQUET,
     _MATLAB,
     _Format((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), {"sheet", "header", "footer"}, _workbook),
-    _Format((b"\x93NUMPY",), set(), lambda name, data, _: Table(name, arrays.npy(data))),
+    _Format((b"\x93NUMPY",), set(), lambda name, data, _: Table(name, arrays.npy(name, data))),
     _Format(
         (b"SQLite format 3",), {"study"}, lambda n, data, o: trials.study_table(n, data, o.study)
     ),

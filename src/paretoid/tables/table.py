@@ -58,6 +58,7 @@ class Table:
             of `select`. `maximise` is None if it has directions that it does not give.
         spellings: If the table is one of many files, what some columns hold in all of them.
         usual_mark: If it is, the first file's decimal mark, for numbers that show none.
+        sparse: The matrix of a SciPy .npz file, which has a row for each row of `cells`.
 
     Examples:
         >>> table = Table("designs", pd.DataFrame({"code": ["07"], "cost": ["1.50"]}))
@@ -75,6 +76,7 @@ class Table:
     keywords: dict[str, Any] = field(default_factory=dict)
     spellings: dict[Any, Spellings] = field(default_factory=dict)
     usual_mark: str | None = None
+    sparse: Any = None
 
     @cached_property
     def values(self) -> pd.DataFrame:

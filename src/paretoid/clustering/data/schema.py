@@ -70,7 +70,7 @@ def infer_schema(frame: pd.DataFrame, categorical: list[int], weights: Floats | 
         codes, texts = _texts(column)
         totals = np.bincount(codes + 1, weights, len(texts) + 1)[1:]
         counts = pd.Series(totals, pd.Index(texts, dtype=object)).groupby(level=0).sum()
-        counts = counts[[not _EMPTY.fullmatch(text) or declared for text in counts.index]]
+        counts = counts[[not is_empty(text) or declared for text in counts.index]]
         declared |= isinstance(column.dtype, pd.CategoricalDtype) and len(counts) <= MOST_LEVELS
         commonest = counts.sort_values(ascending=False, kind="stable")[:MOST_LEVELS]
         if not declared and _spells_numbers(counts):
@@ -85,6 +85,11 @@ def infer_schema(frame: pd.DataFrame, categorical: list[int], weights: Floats | 
 def is_named_like_an_id(name: Hashable) -> bool:
     """Tell whether a column has a name such as id, customer_id or index."""
     return bool(_ID.fullmatch(str(name)))
+
+
+def is_empty(text: str) -> bool:
+    """Tell whether a cell's text, such as NA or ?, says that it has no value."""
+    return bool(_EMPTY.fullmatch(text))
 
 
 def _is_id(name: Hashable, column: pd.Series) -> bool:
@@ -143,7 +148,7 @@ def _numbers(column: pd.Series, name: Hashable) -> Floats:
         codes, texts = _texts(column)
         values = _parsed(texts)
         for code in np.flatnonzero(np.isnan(values)):
-            if not _EMPTY.fullmatch(texts[code]):
+            if not is_empty(texts[code]):
                 raise ValueError(
                     f"X has {texts[code][:60]!r} in row {np.argmax(codes == code)}, column "
                     f"{name!r}, which is not a number: mend it, or name the column in categorical"
