@@ -78,12 +78,12 @@ def quality(fronts: list[np.ndarray]) -> tuple[list[tuple], np.ndarray]:
         scaled = (values - values.min(axis=0)) / np.ptp(values, axis=0)
         least = least_losses(scaled)
         for row, method in enumerate(methods.values()):
-            seconds, picks = timed(partial(method, values, scaled), 9 if row < 2 else 1 + (at == 0))
+            seconds, picks = timed(partial(method, values, scaled), 9 if row < 2 else 1)
             regret = 100 * (least_losses(scaled[picks]) - least).mean()
             igd = paretoid.select(values, len(set(picks)), include=picks).igd
             found[:, row, at] = regret, igd, seconds
     regrets, igds, seconds = found
-    columns = regrets.mean(1), regrets.max(1), np.median(igds / igds.min(0), 1), seconds.sum(1)
+    columns = regrets.mean(1), regrets.max(1), np.median(igds / igds.min(0), 1)
     return list(zip(methods, *columns, strict=True)), seconds[0] / seconds[1]
 
 
@@ -107,13 +107,7 @@ def times():
 def run(data: Path | None) -> None:
     fronts = load(data)
     rows, slowdowns = quality(fronts)
-    header = (
-        "Picks by",
-        "Mean regret, %",
-        "Worst front, %",
-        "Median IGD, against the least",
-        "Seconds",
-    )
+    header = "Picks by", "Mean regret, %", "Worst front, %", "Median IGD, against the least"
     table(f"k = {K} on {len(fronts)} fronts", header, rows)
     targets = [
         ("Mean regret, %", rows[0][1], MOST_REGRET),

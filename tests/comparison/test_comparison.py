@@ -48,3 +48,10 @@ def test_methods_are_ranked_by_the_indicator_asked_for(indicator, sign):
     assert scores.loc["greedy", [indicator, "igd"]].tolist() == pytest.approx([value, greedy.igd])
     assert scores["rank"].tolist() == (sign * scores[indicator]).rank().tolist()
     assert (scores["rank"]["auto"], scores.mark["greedy"]) == (1, "-")
+
+
+def test_auto_ranks_by_regret():
+    points = paretoid.datasets.front("DTLZ2", 3, 200)
+    scores = paretoid.compare(points, 6, methods=["auto", "kmeans"], indicator="auto", runs=4)
+    assert scores["auto"]["auto"] < scores["auto"]["kmeans"] / 3
+    assert scores["mark"]["kmeans"] == "-"

@@ -92,3 +92,8 @@ def test_mistakes_are_named(study):
         select_trials(optuna.create_study(), 2)
     with pytest.raises(ValueError, match="maximise comes from the study"):
         select_trials(study, 2, maximise=True)
+
+
+def test_earlier_trials_stay_picked(study):
+    earlier = select_trials(study, 4, method="farthest")
+    assert sorted(select_trials(study, 4, previous=earlier)) == sorted(earlier)

@@ -61,6 +61,7 @@ def test_the_selection_report(visit):
     page = visit(picks.to_html())
     numbers = page.locator("#picks tbody .badge")
     expect(numbers).to_have_text(list("123456"))
+    expect(page.locator("#best")).to_contain_text(f"mass {picks.best().rows.mass.item():.6g}")
     expect(page.locator("#parallel .xtick").first).to_have_text(MARKUP)
 
     click(page, page.locator("#scatter .trace").last.locator(".point").nth(2))

@@ -93,6 +93,13 @@ def test_knees_are_the_convex_corners_sharpest_first(rows):
     assert knees(points[:, [0, 0, 1]], 1) == [[0.6, 0.6, 0.1]]
 
 
+def test_the_sharpest_knee_of_a_pyramid_is_its_apex():
+    plane = front(900, 3) ** 2
+    assert knees(plane - 0.6 * plane.min(axis=1)[:, None], 1) == [
+        pytest.approx([0.13] * 3, abs=0.03)
+    ]
+
+
 def test_a_smooth_bulge_has_one_knee():
     assert knees(1 - front(600, 2)) == [pytest.approx([0.29, 0.29], abs=0.04)]
     assert knees(1 - front(200, 3)) == [pytest.approx([0.42] * 3, abs=0.12)]

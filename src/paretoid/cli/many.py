@@ -10,7 +10,8 @@ import pandas as pd
 from paretoid.cli.archive import archive, typed_by_cells
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.options import Data, Reading
-from paretoid.cli.picks import pick_details, pick_figures
+from paretoid.cli.picks import pick_figures
+from paretoid.cli.rows import pick_details
 from paretoid.cli.screen import compile_notice, say
 from paretoid.column_types import as_numbers
 from paretoid.extras import require

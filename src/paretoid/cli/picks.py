@@ -1,19 +1,17 @@
 """`paretoid select`: the picks as rows, figures and words."""
 
-import json
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from paretoid import tables
-from paretoid.cli.destinations import Destinations, added
-from paretoid.cli.options import Questions, flag, given, numbers, per_objective
+from paretoid.cli.destinations import Destinations
+from paretoid.cli.options import Questions, flag, given
+from paretoid.cli.questions import answers, follow_up
+from paretoid.cli.rows import whole_rows
 from paretoid.cli.screen import say
-from paretoid.cli.source import find, introduce
-from paretoid.selection import Selection, indicator_curve, select
+from paretoid.cli.source import introduce
+from paretoid.selection import Selection, indicator_curve
 from paretoid.selection.curve import REFUSED
 from paretoid.selection.options import Options
 from paretoid.tables import Table, as_text
@@ -31,9 +29,9 @@ def send_picks(
     details: bool,
 ) -> None:
     """Select, say how, and write the picked rows whole, or the answer to a question about them."""
-    picks, best, knees = _answers(frame, k, keywords, questions)
-    rows = _whole(table, picks, picks.rows, keywords, details=details)
-    written = _follow_up(table, picks, keywords, questions)
+    picks, best, knees = answers(frame, k, keywords, questions)
+    rows = whole_rows(table, picks, picks.rows, keywords, details=details)
+    written = follow_up(table, picks, keywords, questions)
     introduce(table)
     say(picks.summary())
     for label, found in {"Compromise": best, "Knee": knees}.items():
@@ -45,7 +43,7 @@ def send_picks(
     def page() -> str:
         from paretoid.report import selection_page
 
-        listed = _whole(table, picks, picks.rows, keywords)
+        listed = whole_rows(table, picks, picks.rows, keywords)
         return selection_page(picks.view(best)._replace(rows=listed), source=table.source)
 
     def figures() -> dict[str, Any]:
@@ -59,106 +57,6 @@ def send_picks(
         )
 
     to.send(rows if written is None else written, figures, partial(picks.plot, best=best), page)
-
-
-def earlier_rows(file: str, keywords: dict[str, Any]) -> pd.DataFrame:
-    """Read what an earlier run wrote."""
-    if Path(file).suffix.lower() == ".json":
-        try:
-            saved = json.loads(Path(file).read_bytes())
-            return pd.DataFrame(saved["rows"] if isinstance(saved, dict) else saved)
-        except (ValueError, KeyError):
-            raise ValueError(f"--previous: {file} is not JSON that select wrote") from None
-    table = tables.read(file)
-    rows = table.values.copy()
-    for name in set(rows) & set(keywords.get("average_by", [])):
-        rows[name] = table.text(name)  # 007 and 7 may be different designs
-    return rows
-
-
-def _answers(
-    frame: pd.DataFrame, k: int | None, keywords: dict[str, Any], questions: Questions
-) -> tuple[Selection, Selection | None, Selection | None]:
-    """Return the result, and any compromise and knees. Without k, one of those is the result."""
-    has_picks, near = k is not None or "max_error" in keywords, None
-    if not has_picks:
-        for name in keywords.keys() & {"include", "keep_extremes", "previous"}:
-            raise ValueError(f"{flag(name)} needs -k")
-        if questions.knees is None:
-            keywords, near = keywords | {"near": None}, keywords.get("near")
-    picks = select(frame, k if has_picks else 1, **keywords)
-    if questions.zoom is not None:
-        if k is None or not 1 <= questions.zoom <= len(picks):
-            wanted = f"a pick from 1 to {len(picks)}"
-            raise ValueError(f"--zoom needs -k, and {wanted}, got {questions.zoom}")
-        picks = picks.zoom(questions.zoom - 1, k)
-    best = None
-    if questions.weights is not None or near is not None:
-        best = picks.best(
-            per_objective("--weights", questions.weights) if questions.weights else 1, near=near
-        )
-    knees = None if questions.knees is None else picks.knees(questions.knees)
-    result = next(
-        found for found in (picks if has_picks else None, knees, best) if found is not None
-    )
-    return result, best, knees
-
-
-def _follow_up(
-    table: Table, picks: Selection, keywords: dict[str, Any], questions: Questions
-) -> pd.DataFrame | None:
-    """Return the table that a question about particular picks puts in their place."""
-    if questions.alternatives is None:
-        for name in given(variables=questions.variables, within=questions.within):
-            raise ValueError(f"{flag(name)} applies to --alternatives")
-    elif questions.versus is not None:
-        raise ValueError("--versus and --alternatives each write a table, so give one of them")
-
-    def position(option: str, pick: int) -> int:
-        if not 1 <= pick <= len(picks):
-            raise ValueError(f"{option} needs a pick from 1 to {len(picks)}, got {pick}")
-        return pick - 1
-
-    if questions.versus is not None:
-        if len(pair := numbers("--versus", questions.versus, int)) != 2:
-            raise ValueError(f"--versus takes two picks, as in 1,2, got {questions.versus!r}")
-        exchange = picks.versus(*(position("--versus", pick) for pick in pair))
-        return exchange.reset_index().set_axis([""] * len(exchange))
-    if questions.alternatives is None:
-        return None
-    pick, *count = numbers("--alternatives", questions.alternatives, int)
-    if len(count) > 1:
-        raise ValueError("--alternatives takes a pick and how many rows, as in 2,5")
-    named = questions.variables and list(map(str, find(table, "--variables", questions.variables)))
-    options = given(variables=named, within=questions.within)
-    found = picks.alternatives(position("--alternatives", pick), *count, **options)
-    if not len(found):
-        say(f"No other design does nearly as well as pick {pick}; --within allows more loss.")
-    return _whole(table, picks, found, keywords).rename_axis("alternative")
-
-
-def _whole(
-    table: Table,
-    picks: Selection,
-    found: pd.DataFrame,
-    keywords: dict[str, Any],
-    *,
-    details: bool = False,
-) -> pd.DataFrame:
-    """Return rows of the library's as the file has them, with their means and where they are."""
-    at = found.index.to_numpy()
-    rows = table.rows(at).set_axis(pd.RangeIndex(1, len(at) + 1, name="pick"))
-    more = pick_details(picks) if details else {}
-    if "average_by" in keywords:
-        for name in rows.columns[rows.columns.astype(str).isin(picks.objectives)]:
-            rows[name] = found[name].to_numpy()
-        counted = found.iloc[:, -len(picks.objectives) - 1 :]
-        more = {str(name): cells.to_numpy() for name, cells in counted.items()} | more
-    if isinstance(by := keywords.get("by"), np.ndarray) and by.dtype.kind == "i":
-        more = {"run": by[at]} | more
-    if isinstance(table, Stacked):
-        more |= {"file": table.files[at], "row": table.positions[at]}
-    return added(rows, more) if more else rows
 
 
 def _name_rows(label: str, table: Table, found: Selection, keywords: dict[str, Any]) -> None:
@@ -188,14 +86,6 @@ def send_curve(
         index=[""] * k,
     )
     to.send(rows, lambda: {"indicator": indicator}, draw)
-
-
-def pick_details(picks: Selection) -> dict[str, Any]:
-    columns: dict[str, Any] = {"pick": np.arange(len(picks)) + 1, "row": picks.indices}
-    columns |= {"count": picks.counts, "radius": picks.radii}
-    for j, name in enumerate(picks.objectives):
-        columns[f"{name}_min"], columns[f"{name}_max"] = picks.ranges[:, j].T
-    return columns
 
 
 def pick_figures(picks: Selection, keywords: dict[str, Any]) -> dict[str, Any]:

@@ -83,6 +83,7 @@ def select(
     from paretoid.cli import many, picks
     from paretoid.cli.archive import archive, groups, naming_cells
     from paretoid.cli.destinations import Destinations
+    from paretoid.cli.rows import earlier_rows
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
     from paretoid.tables.many import matching
@@ -116,7 +117,7 @@ def select(
         if by is not None:
             keywords["by"] = groups(table, frame, by, data)
         if previous is not None:
-            keywords["previous"] = picks.earlier_rows(previous, keywords)
+            keywords["previous"] = earlier_rows(previous, keywords)
         if curve and k is not None:
             picks.send_curve(table, frame, k, keywords, to)
         else:

@@ -42,6 +42,7 @@ def select_from_study(study: Study, k: int | None = None, **options: Any) -> Sel
         study: It supplies the objectives, their directions and the constraints.
         k: How many trials to pick.
         **options: Any others of `paretoid.select`. As in Optuna, `tolerance` is 0 by default.
+            `previous` also takes a list of trials.
 
     Examples:
         >>> import optuna
@@ -67,6 +68,8 @@ def _select(
         raise ValueError("the study has no trials")
     names = [f"values_{name}" for name in study.metric_names or range(len(study.directions))]
     table = pd.DataFrame(map(partial(_row, names), trials, _constraints(trials)))
+    if isinstance(previous := options.get("previous"), list):
+        options["previous"] = [t.values if isinstance(t, FrozenTrial) else t for t in previous]
     where = options.pop("where", None) or []
     return select(
         table,

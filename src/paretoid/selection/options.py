@@ -92,7 +92,7 @@ class Options(NamedTuple):
         if self.max_error is not None and (self.goal.name != "igd" or self.changed("effort")):
             raise ValueError("max_error bounds plain distance, and takes no indicator or effort")
         given = self.changed("effort", "representative", "max_error", "previous")
-        given += [FIXED] * bool(self.changed("include", "keep_extremes"))
+        given += [FIXED] * bool(self.keep_extremes or self.include is not None)
         able = {f"indicator={self.indicator!r}": self.goal.methods}
         for option in given:
             able[option] = tuple(name for name in METHODS if option in METHODS[name].honours)

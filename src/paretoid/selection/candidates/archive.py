@@ -30,7 +30,7 @@ class Pool(NamedTuple):
     points: Floats
     weights: Floats  # for each point, how many members equal it
     included: Ints  # the points that the caller wants picked
-    front: Ints | None = None  # the rows that would be its members if none were included
+    front: Ints  # the rows that would be its members if none were included
 
 
 class Archive(NamedTuple):
@@ -69,8 +69,7 @@ class Archive(NamedTuple):
 
     def shortfalls(self, pool: Pool, workers: Workers) -> Floats:
         """Return a pool's points in float32, from 0 at best to 1 at worst over its front."""
-        front = pool.members if pool.front is None else pool.front
-        low, high = column_range(rows_of(self.values, front), workers)
+        low, high = column_range(rows_of(self.values, pool.front), workers)
         return unit_scale(low, high, self.objectives).apply(
             self.values, pool.rows, workers, np.float32
         )
@@ -90,6 +89,7 @@ def pool_of(
     group: Hashable = None,
     included: Ints = _NO_ROWS,
     distinct: bool = False,
+    front: Ints | None = None,
 ) -> Pool:
     """Merge the repeats among `members`, unless they are known to be `distinct`, and scale them."""
     if distinct and not len(included):
@@ -108,7 +108,9 @@ def pool_of(
             raise ValueError(f"include: row {clash[0]} has the same objectives as another of them")
     as_given = len(rows) == len(values) and not len(included) and scale.is_identity()
     points = values if as_given else scale.apply(values, rows, workers)
-    return Pool(group, members, owners, rows, points, weights, included)
+    return Pool(
+        group, members, owners, rows, points, weights, included, members if front is None else front
+    )
 
 
 def rows_of(values: Floats, rows: Ints) -> Floats:

@@ -27,12 +27,17 @@ class Eligible(NamedTuple):
 
     def bounded(self, table: InputTable, bounds: list[Bound]) -> Self:
         """Drop the rows that miss a bound."""
+        if not bounds:
+            return self
         eligible, unbounded = self, self.unbounded
         for bound in bounds:
+            is_same = len(unbounded) == len(eligible.rows)
             eligible = eligible.keeping(
                 f"outside {bound.whole}", within(table, bound, eligible.rows)
             )
-            if not bound.orders:
+            if not bound.orders and is_same:
+                unbounded = eligible.rows
+            elif not bound.orders:
                 with suppress(ValueError):  # about a row that an earlier bound rules out
                     unbounded = unbounded[within(table, bound, unbounded)]
         if len(self.rows) and not len(eligible.rows):

@@ -18,6 +18,7 @@ Keys = list[NDArray[Any]]  # each has a value for every row
 class Designs(NamedTuple):
     """The repeats of each design. Its first row stands for it."""
 
+    columns: list[int]  # that name it
     firsts: Ints  # for each row, the first of its design, or itself if it is ruled out
     repeats: Ints  # for each first row
     spreads: Floats  # for each first row, the standard deviation of each objective
@@ -63,7 +64,7 @@ def average(
     spreads[some] = steps.transform("std")
     values[some] = values[firsts[some]] + steps.transform("mean").to_numpy()
     eligible = eligible.keeping("averaged with a repeat", firsts[rows] == rows)
-    designs = Designs(firsts, np.bincount(firsts), spreads)
+    designs = Designs(columns, firsts, np.bincount(firsts), spreads)
     return eligible._replace(unbounded=np.unique(firsts[some])), designs
 
 

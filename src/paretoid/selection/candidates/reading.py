@@ -1,6 +1,6 @@
 """From the caller's table to the candidates: checked, averaged, filtered, grouped and scaled."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry.columns import column_range
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
-from paretoid.selection.candidates.archive import Archive, pool_of, rows_of
-from paretoid.selection.candidates.bounds import Bound
+from paretoid.selection.candidates.archive import Archive, Pool, pool_of, rows_of
 from paretoid.selection.candidates.eligibility import Eligible, bounds_of, feasible_rows
 from paretoid.selection.candidates.groups import Designs, Groups, average, group_keys, grouped
 from paretoid.selection.candidates.objectives import Objectives, checked_range, find_objectives
@@ -25,9 +24,54 @@ _NEAR_SHARE = 10  # `near` keeps one candidate in this many
 _SINGLE_ROUNDING = 2.0**-22  # of a value in float32
 
 
+class _Rows(NamedTuple):
+    """The rows that may be picked, before dominance."""
+
+    table: InputTable
+    aims: Objectives
+    values: Floats
+    box: tuple[Floats, Floats]  # their least and greatest values
+    eligible: Eligible
+    groups: Groups
+    designs: Designs | None
+
+
 def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     """Check `data` against the options that describe it, and find its candidates."""
-    table, goal, distinct = InputTable(data), options.goal, options.pareto_filter
+    table, aims, values, _, eligible, groups, designs = rows = _read_rows(data, options, workers)
+    included = _included(table, options.include, eligible.rows, designs)
+    ref = None if options.ref is None else aims.levels("ref", options.ref)
+
+    # Rows that are included, though dominated, move neither the scale nor the reference.
+    fronts, front, low, high = _fronts(rows, options.pareto_filter, workers)
+    linear = options.goal.takes_ref or options.max_error is not None
+    scale = fit_scale(options.scale, rows_of(values, front), low, high, aims, linear=linear)
+    earlier = None
+    if options.previous is not None:
+        naming = [] if designs is None else designs.columns
+        earlier = trace(options.previous, table, aims, values, naming, groups, fronts, included)
+    if options.near is not None:
+        yardstick = Yardstick.over(values[front], aims, options.scale)
+        fronts = {name: _nearest(own, values, yardstick, options) for name, own in fronts.items()}
+
+    pools, distinct = [], options.pareto_filter
+    for name, own in fronts.items():
+        wanted = _wanted(values, groups[name], included, earlier, workers)
+        members = _with_wanted(values, own, wanted, distinct, workers)
+        pools.append(pool_of(members, values, scale, workers, name, wanted, distinct, own))
+    dropped = eligible.dropped | _passed_over(eligible.rows, front, pools)
+    found = table, aims, values, low, high, scale, pools, options.by is not None, dropped, ref
+    archive = Archive(*found, eligible, front, designs, earlier)
+    if options.goal.takes_ref and not any(
+        (p.points < archive.scaled_ref()).all(1).any() for p in pools
+    ):
+        point = archive.reference().tolist()
+        raise ValueError(f"no candidate is better than ref={point} in every objective")
+    return archive
+
+
+def _read_rows(data: Any, options: Options, workers: Workers) -> _Rows:
+    table = InputTable(data)
     eligible = feasible_rows(table, options)
     keys = group_keys(table, options.by, eligible.columns)
     naming = [] if options.average_by is None else table.find("average_by", options.average_by)
@@ -37,67 +81,45 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     # A bound on an objective is one on its mean, or it would let the lucky repeats through.
     on_means = [bound for bound in bounds if naming and bound.column in aims.columns]
     eligible = eligible.bounded(table, [bound for bound in bounds if bound not in on_means])
-    eligible = eligible.required(table.count)
-    box: tuple[Floats, Floats] | None
-    box = checked_range(table, aims, rows_of(values, eligible.rows), eligible.rows, workers)
-    designs = None
+    rows, designs = eligible.required(table.count).rows, None
+    box = checked_range(table, aims, rows_of(values, rows), rows, workers)
     if naming:
+        import pandas as pd
+
         eligible, designs = average(table, naming, keys, eligible, values)
-        eligible, box = _means_within(on_means, eligible, values, aims).required(table.count), None
-    included = _included(table, options.include, eligible.rows, designs)
-    ref = None if options.ref is None else aims.levels("ref", options.ref)
+        on_means = [bound._replace(column=aims.columns.index(bound.column)) for bound in on_means]
+        eligible = eligible.bounded(InputTable(pd.DataFrame(values, columns=aims.names)), on_means)
+        box = column_range(values[eligible.required(table.count).rows], workers)
+    return _Rows(table, aims, values, box, eligible, grouped(keys, eligible.rows), designs)
 
-    # Rows that are included, though dominated, move neither the scale nor the reference.
-    groups, is_settled = grouped(keys, eligible.rows), False
-    while not is_settled:
-        fronts = _fronts(groups, values, aims, workers) if distinct else groups
-        rows = np.sort(np.concatenate(list(fronts.values())), kind="stable")
-        front = rows_of(values, rows)
-        low, high = (
-            box if box and len(front) == len(eligible.rows) else column_range(front, workers)
-        )
-        is_settled, box = not _flatten(table, aims, values, low, high), None
-    linear = goal.takes_ref or options.max_error is not None
-    scale = fit_scale(options.scale, front, low, high, aims, linear=linear)
 
-    earlier = None
-    if options.previous is not None:
-        earlier = trace(options.previous, table, aims, values, naming, groups, fronts, included)
-    nearest = fronts
-    if options.near is not None:
-        yardstick = Yardstick.over(front, aims, options.scale)
-        nearest = {name: _nearest(own, values, yardstick, options) for name, own in fronts.items()}
-    pools = []
-    for name, own in nearest.items():
-        wanted = _wanted(values, groups[name], included, earlier or [], workers)
-        members = _with_wanted(values, own, wanted, distinct, workers)
-        pool = pool_of(members, values, scale, workers, name, wanted, distinct)
-        pools.append(pool._replace(front=own))
+def _fronts(
+    rows: _Rows, is_filtered: bool, workers: Workers
+) -> tuple[Groups, Ints, Floats, Floats]:
+    """Return each group's candidates, all of those together, and their range."""
+    table, aims, values, (low, high), eligible, fronts, _ = rows
+    front = eligible.rows
+    if is_filtered:
+        minimised = values * aims.signs if any(aims.maximise) else values
+        fronts = {
+            n: own[distinct_front(rows_of(minimised, own), workers)] for n, own in fronts.items()
+        }
+        front = np.sort(np.concatenate(list(fronts.values())), kind="stable")
+    if len(front) < len(eligible.rows):
+        low, high = column_range(rows_of(values, front), workers)
+    if _flatten(table, aims, values, low, high):
+        box = column_range(rows_of(values, eligible.rows), workers)
+        return _fronts(rows._replace(box=box), is_filtered, workers)
+    return fronts, front, low, high
 
-    lost = len(eligible.rows) - sum(len(pool.members) for pool in pools)
-    remote = min(len(front) - sum(map(len, nearest.values())), lost)
+
+def _passed_over(eligible: Ints, front: Ints, pools: list[Pool]) -> dict[str, int]:
+    """Count the eligible rows that are no candidates."""
+    if not (lost := len(eligible) - sum(len(pool.members) for pool in pools)):
+        return {}
+    remote = min(len(front) - sum(len(pool.front) for pool in pools), lost)
     reasons = {"dominated or repeated": lost - remote, "not near the aspiration": remote}
-    dropped = eligible.dropped | {reason: count for reason, count in reasons.items() if count}
-    found = table, aims, values, low, high, scale, pools, bool(keys), dropped, ref
-    archive = Archive(*found, eligible, rows, designs, earlier)
-    if goal.takes_ref and not any((p.points < archive.scaled_ref()).all(1).any() for p in pools):
-        point = archive.reference().tolist()
-        raise ValueError(f"no candidate is better than ref={point} in every objective")
-    return archive
-
-
-def _means_within(
-    bounds: list[Bound], eligible: Eligible, means: Floats, aims: Objectives
-) -> Eligible:
-    import pandas as pd
-
-    bounds = [bound._replace(column=aims.columns.index(bound.column)) for bound in bounds]
-    return eligible.bounded(InputTable(pd.DataFrame(means, columns=aims.names)), bounds)
-
-
-def _fronts(groups: Groups, values: Floats, aims: Objectives, workers: Workers) -> Groups:
-    minimised = values * aims.signs if any(aims.maximise) else values
-    return {n: own[distinct_front(rows_of(minimised, own), workers)] for n, own in groups.items()}
+    return {reason: count for reason, count in reasons.items() if count}
 
 
 def _flatten(
@@ -144,13 +166,14 @@ def _included(
 
 
 def _wanted(
-    values: Floats, group: Ints, included: Ints, earlier: list[EarlierPick], workers: Workers
+    values: Floats, group: Ints, included: Ints, earlier: list[EarlierPick] | None, workers: Workers
 ) -> Ints:
     """Return a group's included rows, then its earlier picks or their heirs, unless repeats."""
     wanted = included[np.isin(included, group)] if len(included) else included
-    ranked = sorted(earlier, key=lambda pick: pick.fate != "kept")
-    if rows := [pick.row for pick in ranked if pick.row is not None]:
-        wanted = _added(values, wanted, np.array(rows)[np.isin(rows, group)], workers)
+    if earlier:
+        ranked = sorted(earlier, key=lambda pick: pick.fate != "kept")
+        rows = np.array([pick.row for pick in ranked if pick.row is not None], int)
+        wanted = _added(values, wanted, rows[np.isin(rows, group)], workers)
     return wanted
 
 

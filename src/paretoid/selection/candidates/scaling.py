@@ -67,7 +67,7 @@ def fit_scale(
 ) -> Scale:
     """Return the map that `scale` asks for, fitted to the candidates' `values` and range."""
     signs, logs = objectives.signs, objectives.logs
-    values, low, high = (logged(numbers, logs) for numbers in (values, low, high))
+    values, low, high = logged(values, logs), logged(low, logs), logged(high, logs)
     if isinstance(scale, str):
         one_of("scale", scale, ("auto", "range"))
         if (high / 2 - low / 2 > np.finfo(float).max / 2).any():

@@ -33,7 +33,7 @@ class RowSample(NamedTuple):
         signs, rows = np.sign(scale.unit), np.arange(len(self.ids))
         scale = scale._replace(origin=scale.origin * signs, unit=scale.unit * signs)
         points = scale.apply(self.values, rows, workers)
-        return Pool(None, rows, rows, rows, points, self.weights, rows[:0])
+        return Pool(None, rows, rows, rows, points, self.weights, rows[:0], rows)
 
     def front(self, workers: Workers) -> Self:
         """Return the non-dominated rows, the first of each repeat."""

@@ -18,7 +18,9 @@ from paretoid.workers import Workers
 
 _RADII = 0.07 * 1.25 ** np.arange(12)  # as shares of the objectives' ranges
 _THICKNESS = 1.15  # of a ring, beyond the radius at which it has a row on every side
-_RING_ROWS = 8  # at least, for each objective beyond two, or a plane would fit them by chance
+# For each objective from the third to the fifth, a ring has this many rows, or this share of the
+# landmarks. A plane would fit fewer by chance, and they would miss a ridge that runs through them.
+_RING_ROWS, _RING_SHARE = 8, 0.06
 _MIN_SHARPNESS, _MIN_DEPTH = 0.07, 0.015  # less is a gentle bend, or noise
 _CLEAR = 1.5  # a peak is this many times as sharp as its ring
 _PLATEAU = 0.93  # of a peak: rows this sharp are part of it
@@ -102,7 +104,8 @@ def _bend(steps: Floats, distances: Floats, radius: float) -> _Bend:
     if not is_better.any(axis=0).all():
         return _Bend(0, beyond[:0], radius, steps[0])
     reach = _THICKNESS * distances[beyond[is_better.argmax(axis=0).max()]]
-    ring = beyond[: max((distances[beyond] <= reach).sum(), _RING_ROWS * (steps.shape[1] - 2))]
+    least = max(_RING_ROWS, int(_RING_SHARE * len(steps))) * min(steps.shape[1] - 2, 3)
+    ring = beyond[: max((distances[beyond] <= reach).sum(), least)]
     directions = steps[ring] / distances[ring, None]
     normal = nnls(directions + 1, np.ones(len(ring)))[0]
     normal /= np.linalg.norm(normal)

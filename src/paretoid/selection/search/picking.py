@@ -43,7 +43,8 @@ def pick(
     else:
         picks, clusters = solve(SubsetProblem.of(archive, pool, options, rng, workers))
     if is_all or not METHODS[options.method].nested:
-        order = along_front(archive.values[pool.rows[picks]] * archive.objectives.signs)
+        values, aims = archive.values.take(pool.rows[picks], axis=0), archive.objectives
+        order = along_front(values * aims.signs if any(aims.maximise) else values)
         picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]
     if clusters is None:
         return to_nearest(pool, picks, workers, plus=options.goal.plus)
@@ -69,7 +70,9 @@ def solve(problem: SubsetProblem) -> tuple[Ints, Ints | None]:
 
 def along_front(minimised: Floats) -> Ints:
     """Return the order of rows by the first objective, best first; in a tie, by the next."""
-    return np.lexsort(minimised.T[::-1])
+    order = minimised[:, 0].argsort()
+    first = minimised[order, 0]
+    return np.lexsort(minimised.T[::-1]) if np.count_nonzero(first[1:] == first[:-1]) else order
 
 
 @cache

@@ -1,0 +1,61 @@
+"""`paretoid select`: rows as they are written, and as a later run reads them back."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paretoid import tables
+from paretoid.cli.destinations import added
+from paretoid.selection import Selection
+from paretoid.tables import Table
+from paretoid.tables.stacking import Stacked
+
+
+def whole_rows(
+    table: Table,
+    picks: Selection,
+    found: pd.DataFrame,
+    keywords: dict[str, Any],
+    *,
+    details: bool = False,
+) -> pd.DataFrame:
+    """Return rows of the library's as the file has them, with their means and where they are."""
+    at = found.index.to_numpy()
+    rows = table.rows(at).set_axis(pd.RangeIndex(1, len(at) + 1, name="pick"))
+    more = pick_details(picks) if details else {}
+    if "average_by" in keywords:
+        for name in rows.columns[rows.columns.astype(str).isin(picks.objectives)]:
+            rows[name] = found[name].to_numpy()
+        counted = found.iloc[:, -len(picks.objectives) - 1 :]
+        more = {str(name): cells.to_numpy() for name, cells in counted.items()} | more
+    if isinstance(by := keywords.get("by"), np.ndarray) and by.dtype.kind == "i":
+        more = {"run": by[at]} | more
+    if isinstance(table, Stacked):
+        more |= {"file": table.files[at], "row": table.positions[at]}
+    return added(rows, more) if more else rows
+
+
+def pick_details(picks: Selection) -> dict[str, Any]:
+    columns: dict[str, Any] = {"pick": np.arange(len(picks)) + 1, "row": picks.indices}
+    columns |= {"count": picks.counts, "radius": picks.radii}
+    for j, name in enumerate(picks.objectives):
+        columns[f"{name}_min"], columns[f"{name}_max"] = picks.ranges[:, j].T
+    return columns
+
+
+def earlier_rows(file: str, keywords: dict[str, Any]) -> pd.DataFrame:
+    """Read what an earlier run wrote."""
+    if Path(file).suffix.lower() == ".json":
+        try:
+            saved = json.loads(Path(file).read_bytes())
+            return pd.DataFrame(saved["rows"] if isinstance(saved, dict) else saved)
+        except (ValueError, KeyError):
+            raise ValueError(f"--previous: {file} is not JSON that select wrote") from None
+    table = tables.read(file)
+    rows = table.values.copy()
+    for name in set(rows) & set(keywords.get("average_by", [])):
+        rows[name] = table.text(name)  # 007 and 7 may be different designs
+    return rows
