@@ -13,7 +13,9 @@ from paretoid.clustering.pareto.committee import Committee
 from paretoid.clustering.pareto.workspace import Workspace
 from paretoid.clustering.structure.gaussians import cluster_sizes
 
-OUTSIDER = 2.0  # how much worse than the consensus a partition from outside the committee scores
+# How much worse than the consensus a partition from outside the committee scores: if it is sharp
+# or was learnt from labels, and otherwise.
+OUTSIDER, STRAY = 2.0, 7.0
 # Clusters stand clear with a normalised cut, over the entropy, below the first, and a mean log
 # depth above the second. Gaps must be deeper to overrule categories, which they do not see.
 CLEAR_CUT, CLEAR_DEPTH, DEPTH_AGAINST_CATEGORIES = 0.004, -0.6, 0.0
@@ -30,15 +32,34 @@ def by_consensus(
     if has_numbers:
         found += proposed({"path": space.built_in.path}, low, high, space.workers)
     candidates = distinct([*sorted(found, key=lambda c: c.score), *learnt], low, high)
-    outsider = candidates[0].score + OUTSIDER if candidates[0].score < math.inf else 0
-    candidates = [c if c.score < math.inf else c._replace(score=outsider) for c in candidates]
+    least = candidates[0].score if candidates[0].score < math.inf else 0
+    candidates = [
+        c
+        if c.score < math.inf
+        else c._replace(
+            score=least + (OUTSIDER if c.guesses is not None or _is_sharp(space, c) else STRAY)
+        )
+        for c in candidates
+    ]
     if (
         has_numbers
         and (clear := _clearest(space, candidates))
         and _overrules(space, clear, candidates[0])
     ):
-        return put_first(clear, candidates)
-    return candidates
+        candidates = put_first(clear, candidates)
+    return candidates + committee.coarser(candidates[0])
+
+
+def _is_sharp(space: Workspace, candidate: Candidate) -> bool:
+    """Tell whether a candidate cuts very little of the graph, and is more than specks."""
+    entropy = _entropy(space, candidate)
+    is_balanced = entropy >= BALANCED * math.log(candidate.k)
+    return is_balanced and space.graph.normalised_cut(candidate.labels) < CLEAR_CUT * entropy
+
+
+def _entropy(space: Workspace, candidate: Candidate) -> float:
+    sizes = cluster_sizes(space.sample.weights, candidate.labels)
+    return float(entr(sizes / sizes.sum()).sum())
 
 
 def _clearest(space: Workspace, candidates: list[Candidate]) -> Candidate | None:
@@ -71,8 +92,9 @@ def _overrules(space: Workspace, clear: Candidate, agreed: Candidate) -> bool:
             fit = survey.gaussians.fit_to(clear.labels)
             if agreement(fit.labels, clear.labels) >= ALIKE:
                 return fit.likelihood > agreed.proposal.fit.likelihood
-    sizes = cluster_sizes(space.sample.weights, clear.labels)
-    if entr(sizes / sizes.sum()).sum() < BALANCED * math.log(clear.k):
+    if _entropy(space, clear) < BALANCED * math.log(clear.k):
         # Specks are the answer only if what is left has no clusters of its own.
-        return space.is_one_cloud(np.flatnonzero(clear.labels == sizes.argmax()))
+        return space.is_one_cloud(
+            np.flatnonzero(clear.labels == np.bincount(clear.labels).argmax())
+        )
     return clear.k >= agreed.k or not has_dips(survey, agreed.labels, clear.labels)

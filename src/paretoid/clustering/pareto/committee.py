@@ -24,16 +24,19 @@ from paretoid.clustering.pareto.candidates import Candidate
 from paretoid.clustering.pareto.workspace import Workspace
 from paretoid.clustering.predictors import ByPrototypes
 from paretoid.clustering.proposers.connected import by_neighbours, tree_cuts
-from paretoid.clustering.proposers.protocol import Proposal
+from paretoid.clustering.proposers.protocol import Proposal, shortlist
 from paretoid.clustering.structure.gaussians import Gaussians, cluster_means
 from paretoid.clustering.structure.graph import NeighbourGraph
-from paretoid.clustering.structure.micro_clusters import WardTree, compact
+from paretoid.clustering.structure.micro_clusters import WardTree, compact, merge_ward
 from paretoid.clustering.structure.neighbours import index_of
 from paretoid.clustering.structure.spaces import spaces
 
 SEARCH_BUDGET = 1e11  # rows × searched rows × axes, beyond which prototypes label the rows
 SHARPNESS = 10  # from a log rating to a log score: rating 7% lower makes a close call
 STEP = 1.25  # between the numbers of clusters that are rated
+ALWAYS_RATED = 200  # clusters; beyond, the ratings end once they have passed their best
+OWN_START_BUDGET = 2_000_000  # rows × clusters, beyond which k-means starts from a layout's pieces
+MARKED_DROP = 1.8  # between the losses of successive merges, at which a coarser level lies
 EXACT_UP_TO = 50  # clusters, up to which those next to the best are rated too
 LEVELS, LEVEL_STEP = 4, 1.7  # how many of them are offered, and how far apart after the best two
 CLUSTER_SHARE = 12  # with k open, a cluster is taken to hold one in this many rows
@@ -67,9 +70,8 @@ class Committee:
             made.broad, index_of(made.broad), low, workers
         ).reachability
         self._low, self.high = low, min(high, self._tree.most_clusters()) if is_auto else high
-        self._directions, self._broad, self._close = self._ward_trees(
-            [made.directions, made.broad, made.close], low, self.high
-        )
+        self._broad, self._close = self._ward_trees([made.broad, made.close], low, self.high, None)
+        (self._directions,) = self._ward_trees([made.directions], low, self.high, self._broad.micro)
 
     def candidates(self, wanted: Iterable[int]) -> list[Candidate]:
         """Return the consensus for the best k and any that are `wanted`, and some other answers."""
@@ -98,10 +100,30 @@ class Committee:
         owners = cells // (micro.max() + 1)
         return "euclidean", Proposal(labels, ByPrototypes(view.scaling, means, owners))
 
-    def _ward_trees(self, spaces: list[Floats], low: int, high: int) -> list[WardTree]:
+    def coarser(self, answer: Candidate) -> list[Candidate]:
+        """Return the answer's clusters in broader groups, if Ward's rule finds marked ones."""
+        if answer.k < 2 * self._low:
+            return []
+        points, weights = self._spaces.directions, self._weights
+        means = cluster_means(points, weights, answer.labels)
+        merges = merge_ward(np.ones(answer.k), means, 1)
+        k = shortlist(merges.losses, self._low, answer.k // 2)[0]
+        if merges.losses[k - 2] < MARKED_DROP * merges.losses[k - 1]:
+            return []
+        reading = self.reading(merges.labels(answer.labels, k))
+        return [
+            Candidate(*reading, answer.score + 1, "each a group of finer clusters that are alike")
+        ]
+
+    def _ward_trees(
+        self, spaces: list[Floats], low: int, high: int, micro: Ints | None
+    ) -> list[WardTree]:
+        """Build one in each space, on these micro-clusters if its own would take long."""
+        micro = micro if len(self._weights) * high > OWN_START_BUDGET else None
+
         def build(task: tuple[Floats, int]) -> WardTree:
             rng = np.random.default_rng(task[1])
-            return WardTree(task[0], self._weights, low, high, rng, self._workers)
+            return WardTree(task[0], self._weights, low, high, rng, self._workers, micro)
 
         seeds = self._space.rng.integers(2**63, size=len(spaces)).tolist()
         return self._workers.map(build, list(zip(spaces, seeds, strict=True)))
@@ -118,9 +140,11 @@ class Committee:
             most = max(measured, key=lambda k: (measured[k][1], k))
             return {k: rating for k, (rating, _) in measured.items() if k <= most}
 
+        ratings = measure(also) if self._is_wide and also else {}
         for start in self._workers.track(range(0, len(grid), 2), "Rating each number of clusters"):
-            ratings = measure(grid[start : start + 2])
-            if max(measured) > max(2 * max(ratings), 12):
+            ratings = measure([k for k in grid[start : start + 2] if k not in measured])
+            reached, best = grid[start : start + 2][-1], max(ratings, key=ratings.__getitem__)
+            if reached > max(2 * max(ratings), 12) or reached > max(best, ALWAYS_RATED):
                 break
         best = max(ratings, key=ratings.__getitem__)
         near = range(max(best - 2, low), min(best + 2, high, EXACT_UP_TO) + 1)
@@ -160,14 +184,17 @@ class Committee:
         """Return the members for k clusters. That with which the others agree most has `score`."""
         workers, distances = self._workers, self._space.built_in
         gaussians = self._space.survey.gaussians
-        plain = distances.standardised.best_of_many(k, workers)
+        is_quick = len(self._weights) * k <= OWN_START_BUDGET
+        plain = distances.standardised.best_of_many(
+            k, workers, None if is_quick else self._broad.micro
+        )
         found = {
             "plain": compact(plain.labels),
             "directions": self._directions.kmeans(k, workers, 50),
         }
         laid_out = workers.map(lambda tree: self._in_layout(tree, k), [self._broad, self._close])
         found |= zip(("broad", "close"), laid_out, strict=True)
-        trees = self._ward_trees(self._spaces.smoothed, k, k)
+        trees = self._ward_trees(self._spaces.smoothed, k, k, self._broad.micro)
         found |= zip(
             ("smooth", "smoother"),
             workers.map(lambda t: t.kmeans(k, workers, 50), trees),
@@ -201,9 +228,13 @@ class Committee:
 
 
 def _levels(ratings: dict[int, float]) -> list[int]:
-    """Return the two best numbers of clusters, and the best of those that are far from them."""
+    """Return the two best numbers of clusters, and the best peaks that are far from them."""
+    ordered = sorted(ratings)
+    heights = np.array([-np.inf, *(ratings[k] for k in ordered), -np.inf])
+    peaks = np.compress((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]), ordered)
     chosen: list[int] = []
     for k in sorted(ratings, key=lambda k: (-ratings[k], k)):
-        if len(chosen) < 2 or all(max(k / other, other / k) > LEVEL_STEP for other in chosen):
+        is_apart = all(max(k / other, other / k) > LEVEL_STEP for other in chosen)
+        if len(chosen) < 2 or (is_apart and k in peaks):
             chosen.append(k)
     return chosen[:LEVELS]

@@ -63,9 +63,9 @@ def search(
         candidates, high = _search_sample(space, request, len(training))
         k = min(candidates, key=lambda candidate: candidate.score).k
         needed = training.sample_size(k, quadratic=is_quadratic)
-        if size >= len(training) or needed < 1.5 * size:
+        if size >= len(training) or needed < 2.5 * size:
             break
-        size = 2 * needed
+        size = needed
     criteria, partitions = space.criteria(candidates), [c.labels for c in candidates]
     columns = [distance.objective(partitions, criteria) for distance in space.distances.values()]
     space.release()

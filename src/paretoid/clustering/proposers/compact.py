@@ -47,11 +47,16 @@ class Euclidean:
             self._found = [self._proposal(*tree.centres(k, workers)) for k in counts]
         yield from self._found
 
-    def best_of_many(self, k: int, workers: Workers) -> Proposal:
-        """Return the best of enough full runs of k-means that the seed hardly matters."""
+    def best_of_many(self, k: int, workers: Workers, micro: Ints | None = None) -> Proposal:
+        """Return the best of enough full runs of k-means that the seed hardly matters.
+
+        Each starts from micro-clusters of its own, unless they are given.
+        """
 
         def run(seed: int) -> Proposal:
-            tree = WardTree(self.points, self.weights, k, k, np.random.default_rng(seed), workers)
+            tree = WardTree(
+                self.points, self.weights, k, k, np.random.default_rng(seed), workers, micro
+            )
             return self._proposal(*tree.centres(k, workers, rounds=200))
 
         count = min(max(KMEANS_BUDGET // (k * self.points.size), 1), MOST_RUNS)
