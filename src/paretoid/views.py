@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from paretoid.arrays import Floats, Ints
 
 
@@ -37,12 +39,19 @@ class FrontView(NamedTuple):
 
     scores: Floats  # a row for each solution and a column for each distance; less is better
     distances: tuple[str, ...]
-    memberships: Callable[[int], Floats]  # of a solution; all at once would not fit in memory
     chosen: int
     distance: str  # that which labels the rows
     reason: str
-    labels: Ints
+    labels: Ints  # -1 for noise
     exemplars: Ints  # each cluster's row
+
+    @property
+    def noise(self) -> int:
+        return int((self.labels < 0).sum())
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.labels + 1, minlength=len(self.exemplars) + 1)[1:]
 
     @property
     def title(self) -> str:
@@ -50,11 +59,29 @@ class FrontView(NamedTuple):
 
 
 class ClusteringView(NamedTuple):
-    """The rows that were clustered, with the answer."""
+    """The rows that were clustered, or a sample of them, with the answer."""
 
-    points: Floats
-    features: list[str]
     front: FrontView
+    rows: Ints  # each one's position in the input, in order; the exemplars are among them
+    points: Floats  # their columns of numbers, if they have any, with NaN for an empty cell
+    features: list[str]
+    layout: Floats | None  # their places in a layout of the neighbour graph
+    is_wide: bool  # whether only that can show them
+    # All the solutions' memberships would not fit in memory, so these take a solution's number.
+    partition: Callable[[int], Ints]  # gives the labels of the whole input
+    reading: Callable[[int, Ints], tuple[Ints, Floats]]  # some rows' labels and certainty, 0 to 1
+
+
+def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
+    """Return about `most` of `rows` at random, in order. Every label keeps a few of its rows."""
+    if len(rows) <= most:
+        return rows
+    chance = np.full(len(rows), most / len(rows))
+    if labels is not None:
+        sizes = np.bincount(labels[rows])
+        few = min(20, most / 4 / len(sizes))
+        chance = np.maximum(chance, few / sizes[labels[rows]])
+    return rows[np.random.default_rng(0).random(len(rows)) < chance]
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,7 +9,8 @@ from matplotlib.colors import to_hex
 import paretoid
 from paretoid import plots
 from paretoid.datasets import front, shape
-from paretoid.plots.layout import Axis, sampled
+from paretoid.plots.layout import Axis
+from paretoid.views import sampled
 
 
 @pytest.fixture(autouse=True)

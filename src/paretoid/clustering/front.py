@@ -1,7 +1,8 @@
 """The trade-off between distances that a fit found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import moocore
 import numpy as np
@@ -24,6 +25,7 @@ class Front:
     distances: tuple[str, ...]
     decode: Callable[[int, str | None], Floats] = field(repr=False)  # must pickle
     label: Callable[[int, str | None], Ints] | None = field(default=None, repr=False)  # if quicker
+    decode_rows: Callable[[int, Ints], Floats] | None = field(default=None, repr=False)  # likewise
 
     def __len__(self) -> int:
         return len(self.objectives)
@@ -31,6 +33,13 @@ class Front:
     def memberships(self, i: int, distance: str | None = None) -> Floats:
         """Return the (rows, clusters) memberships of solution `i`, under `distance` if given."""
         return self.decode(self._position(i), distance)
+
+    def memberships_in_parts(self, i: int, rows: Ints, size: int) -> Iterator[Floats]:
+        """Yield the memberships that solution `i` gives to some `rows`, `size` rows at a time."""
+        parts = np.split(rows, range(size, len(rows), size))
+        if self.decode_rows is None:
+            return map(self.memberships(i).__getitem__, parts)
+        return map(partial(self.decode_rows, self._position(i)), parts)
 
     def partition(self, i: int, distance: str | None = None) -> Ints:
         """Return the labels of solution `i`, under `distance` if given."""

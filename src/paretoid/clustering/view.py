@@ -1,13 +1,26 @@
 """A fitted model as the plain data that pictures and reports draw."""
 
-from typing import Protocol
+from collections.abc import Hashable
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats, Ints
+from paretoid.clustering.base.blas import one_blas_thread
+from paretoid.clustering.data.coordinates import MOST_AXES, NARROW
+from paretoid.clustering.data.scaling import scalings
 from paretoid.clustering.front import Front
-from paretoid.views import ClusteringView, FrontView
+from paretoid.clustering.structure.graph import MOST_NEIGHBOURS
+from paretoid.clustering.structure.layout import LayoutSettings, fuzzy_links, lay_out
+from paretoid.clustering.structure.neighbours import index_of
+from paretoid.views import ClusteringView, FrontView, sampled
+from paretoid.workers import Workers
+
+MOST_DRAWN = 30_000
+FEWEST_LAID_OUT = 4  # distinct rows
+_FLAT = LayoutSettings(dimensions=2, epochs=200, repellers=5)
+_ROWS_AT_ONCE = 2_000  # whose memberships are held
 
 
 class FittedOnFront(Protocol):
@@ -16,29 +29,73 @@ class FittedOnFront(Protocol):
     distance_: str
     reason_: str
     labels_: Ints
-    memberships_: Floats
     medoid_indices_: Ints
+    n_jobs: int | None
 
 
 def front_view(model: FittedOnFront) -> FrontView:
     """Return the solutions that `model` found, and its answer."""
     if not hasattr(model, "labels_"):
         raise ValueError(f"this {type(model).__name__} is not fitted yet: call fit first")
-    front, chosen = model.front_, model.solution_
-
-    def memberships(i: int) -> Floats:
-        return model.memberships_ if i == chosen else front.memberships(i)
-
-    answer = chosen, model.distance_, model.reason_, model.labels_, model.medoid_indices_
-    return FrontView(front.objectives, front.distances, memberships, *answer)
+    answer = model.solution_, model.distance_, model.reason_, model.labels_, model.medoid_indices_
+    return FrontView(model.front_.objectives, model.front_.distances, *answer)
 
 
-def clustering_view(model: FittedOnFront, X: ArrayLike) -> ClusteringView:
-    """Return the same, with the rows X that `model` was fitted on."""
+def numbers_view(model: FittedOnFront, X: Any) -> ClusteringView:
+    """Return the view of a model that was fitted on the complete numbers X."""
     front, points = front_view(model), np.asarray(X, dtype=float)
-    if points.ndim != 2 or len(points) != len(front.labels):
-        rows = len(front.labels)
-        raise ValueError(f"X must be the {rows} rows that were clustered, got shape {points.shape}")
-    columns = getattr(X, "columns", range(points.shape[1]))
-    names = [name if isinstance(name, str) else f"feature {name}" for name in columns]
-    return ClusteringView(points, names, front)
+    require_training_rows(front, points.shape)
+    rows = rows_to_draw(front, np.arange(len(points)))
+    points, layout = points[rows], None
+    if points.shape[1] > NARROW and len(rows) >= FEWEST_LAID_OUT:
+        scaled = scalings(points)[2][0](points)
+        with Workers(model.n_jobs) as workers:
+            near, distances = index_of(scaled)(scaled, MOST_NEIGHBOURS + 1, workers)
+        layout = flat_layout(near[:, 1:], distances[:, 1:], scaled)
+    names = list(getattr(X, "columns", range(points.shape[1])))
+    return clustering_view(model, rows, points, names, layout)
+
+
+def require_training_rows(front: FrontView, shape: tuple[int, ...]) -> None:
+    """Refuse an X of this shape, unless it may be the one that was clustered."""
+    if len(shape) != 2 or shape[0] != (rows := len(front.labels)):
+        raise ValueError(f"X must be the {rows} rows that were clustered, got shape {shape}")
+
+
+def rows_to_draw(front: FrontView, rows: Ints) -> Ints:
+    """Return the exemplars and a sample of `rows`, in order."""
+    return np.union1d(sampled(rows, MOST_DRAWN, front.labels + 1), front.exemplars)
+
+
+def flat_layout(near: Ints, distances: Floats, start: Floats) -> Floats:
+    """Return a place in the plane for each row, given its neighbours and coordinates to start."""
+    with Workers(1) as workers, one_blas_thread():
+        links = fuzzy_links(near, distances)
+        return lay_out(links, start, _FLAT, np.random.default_rng(0), workers)
+
+
+def clustering_view(
+    model: FittedOnFront, rows: Ints, points: Floats, names: list[Hashable], layout: Floats | None
+) -> ClusteringView:
+    """Return the view of these rows. Of wide ones, only the first columns are kept."""
+    titles = [name if isinstance(name, str) else f"feature {name}" for name in names[:MOST_AXES]]
+    return ClusteringView(
+        front=front_view(model),
+        rows=rows,
+        points=points[:, :MOST_AXES].astype(np.float64),
+        features=titles,
+        layout=layout,
+        is_wide=layout is not None and not 0 < len(names) <= MOST_AXES,
+        partition=model.front_.partition,
+        reading=partial(_reading, model.front_),
+    )
+
+
+def _reading(front: Front, solution: int, rows: Ints) -> tuple[Ints, Floats]:
+    """Return the rows' labels, and the lead of each one's largest membership over its second."""
+    labels, leads = [], []
+    for memberships in front.memberships_in_parts(solution, rows, _ROWS_AT_ONCE):
+        top = np.partition(np.pad(memberships, ((0, 0), (1, 0))), -2, axis=1)[:, -2:]
+        labels.append(memberships.argmax(axis=1))
+        leads.append((top[:, 1] - top[:, 0]).clip(0, 1))
+    return np.concatenate(labels), np.concatenate(leads)

@@ -6,44 +6,56 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
+from paretoid.arrays import Floats
 from paretoid.plots import style
-from paretoid.plots.layout import Axis, certainty, plane, sampled
-from paretoid.plots.palette import COLOURS, INK, colour
+from paretoid.plots.layout import Axis, cluster_planes
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
 from paretoid.views import ClusteringView, FrontView, counted
 
-_MOST_POINTS = 30_000
+_MOST_RINGED, _MOST_NUMBERED = 20, 60  # clusters
 _MARKERS = "os^Dv"  # once the colours run out
 
 
 def draw_clustering(view: ClusteringView, ax: Axes | None = None) -> Axes:
-    """Draw the rows, coloured by cluster, the uncertain ones paler.
-
-    More than two features are shown by their principal components. Many rows are drawn as a sample.
-    """
-    points, names, front = view
-    ax, exemplars = style.canvas(ax), front.exemplars
-    shown = np.union1d(sampled(np.arange(len(points)), _MOST_POINTS, front.labels), exemplars)
-    labels = front.labels[shown]
-    places, names = plane(points[shown], names, labels)
+    """Draw the rows, coloured by cluster, the uncertain ones paler, and noise in grey."""
+    front, shown = view.front, view.rows
+    ax, exemplars, labels = style.canvas(ax), front.exemplars, front.labels[shown]
+    places, names = cluster_planes(view)[0]
     colours = to_rgba_array(COLOURS)[labels % len(COLOURS)]
-    colours[:, 3] = 0.2 + 0.75 * certainty(front.memberships(front.chosen)[shown])
+    colours[:, 3] = 0.2 + 0.75 * view.reading(front.chosen, shown)[1]
+    colours[labels < 0] = to_rgba_array(ARCHIVE, 0.7)
     size = float(np.clip(700 / np.sqrt(len(shown)), 3, 40))
-    shapes = labels // len(COLOURS) % len(_MARKERS)
+    shapes = np.where(labels < 0, -1, labels // len(COLOURS) % len(_MARKERS))  # noise lies lowest
     for shape in np.unique(shapes):
         rows = shapes == shape
-        look: dict[str, Any] = {"marker": _MARKERS[shape], "rasterized": len(shown) > 2_000}
+        look: dict[str, Any] = {"marker": _MARKERS[max(shape, 0)], "rasterized": len(shown) > 2_000}
         ax.scatter(places[rows, 0], places[rows, 1], s=size, c=colours[rows], lw=0, **look)
-    if len(exemplars) <= 60:
-        for label, (x, y) in enumerate(places[np.searchsorted(shown, exemplars)]):
-            ring = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": colour(label), "lw": 1.5}
-            look = {"ha": "center", "va": "center", "size": 8, "weight": "bold", "bbox": ring}
-            ax.text(x, y, str(label), color=INK, **look)
+    if len(exemplars) <= _MOST_NUMBERED:
+        _number(ax, places[np.searchsorted(shown, exemplars)])
     style.name_axes(ax, names)
-    note = f"By {front.distance} distance. Paler rows are less certain."
-    if len(shown) < len(points):
-        note += f" A sample of {len(shown):,} is drawn."
-    style.caption(ax, front.title, note)
+    notes = [f"By {front.distance} distance."]
+    if len(exemplars) > 1:
+        notes.append("Paler rows are less certain.")
+    if front.noise:
+        notes.append(f"Grey: {counted(front.noise, 'row')} of noise.")
+    if len(shown) < len(front.labels):
+        notes.append(f"A sample of {len(shown):,} is drawn.")
+    if places is view.layout:  # whose coordinates mean nothing
+        ax.set(xticks=[], yticks=[])
+    style.caption(ax, front.title, " ".join(notes))
     return ax
+
+
+def _number(ax: Axes, places: Floats) -> None:
+    """Write each cluster's number on its exemplar, or beside it if rings would hide clusters."""
+    for label, (x, y) in enumerate(places):
+        look: dict[str, Any] = {"color": INK, "size": 8, "weight": "bold"}
+        if len(places) <= _MOST_RINGED:
+            ring = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": colour(label), "lw": 1.5}
+            ax.text(x, y, str(label), ha="center", va="center", bbox=ring, **look)
+        else:
+            look |= {"textcoords": "offset points", "path_effects": style.HALO}
+            ax.annotate(str(label), (x, y), (4, 4), **look)
 
 
 def draw_front(front: FrontView, ax: Axes | None = None) -> Axes:

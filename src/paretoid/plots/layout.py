@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.views import SelectionView
+from paretoid.views import ClusteringView, SelectionView
 
 MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing apart
+_PLAINER = 0.03  # axes that mean something are worth this much less clarity
 
 
 class Axis(NamedTuple):
@@ -81,18 +82,6 @@ def direction(maximise: bool) -> str:
     return "higher is better →" if maximise else "← lower is better"
 
 
-def sampled(rows: Ints, most: int, labels: Ints | None = None) -> Ints:
-    """Return about `most` of `rows` at random, in order. Every label keeps a few of its rows."""
-    if len(rows) <= most:
-        return rows
-    chance = np.full(len(rows), most / len(rows))
-    if labels is not None:
-        sizes = np.bincount(labels[rows])
-        few = min(20, most / 4 / len(sizes))
-        chance = np.maximum(chance, few / sizes[labels[rows]])
-    return rows[np.random.default_rng(0).random(len(rows)) < chance]
-
-
 def objective_axes(view: SelectionView) -> list[Axis]:
     """Return an axis for each objective, spanning the candidates."""
     candidates = view.labels >= 0
@@ -112,12 +101,51 @@ def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
     return np.array([names.index(str(group)) for group in view.groups], int), names
 
 
+def cluster_planes(view: ClusteringView) -> list[tuple[Floats, list[str]]]:
+    """Return the ways to place the rows in a plane, with their axes' names, the clearest first."""
+    labels = view.front.labels[view.rows]
+    planes = [] if view.is_wide else [plane(view.points, view.features, labels)]
+    if view.layout is not None:
+        planes.append((view.layout, ["neighbour layout 1", "neighbour layout 2"]))
+    if len(planes) == 2 and (
+        len(view.features) == 1
+        or _clarity(planes[1][0], labels) > _clarity(planes[0][0], labels) + _PLAINER
+    ):
+        planes.reverse()
+    return planes
+
+
+def _clarity(places: Floats, labels: Ints) -> float:
+    """Return how well a picture keeps clusters apart and each in one piece, from 0 to 1.
+
+    It is how often a row's ten nearest rows, and its nearest centre, are of its own cluster.
+    """
+    from scipy.spatial import KDTree
+
+    stride = len(places) // 3_000 + 1
+    places, labels = places[::stride], np.unique_inverse(labels[::stride])[1]
+    places = places / np.maximum(np.ptp(places, axis=0), 1e-300)
+    near = KDTree(places).query(places, range(1, min(11, len(places)) + 1))[1]
+    centres = np.column_stack([np.bincount(labels, x) / np.bincount(labels) for x in places.T])
+    is_home = KDTree(centres).query(places)[1] == labels
+    return float((labels[near] == labels[:, None]).mean() + is_home.mean()) / 2
+
+
 def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[str]]:
     """Return two coordinates for each row, and their names.
 
     More than two features are standardised and shown by their principal components. A few wild
-    values are moved to the edge, or they would leave the rest one dot.
+    values are moved to the edge, or they would leave the rest one dot. An empty cell is drawn at
+    its column's median.
     """
+    if not names:
+        return np.column_stack([np.arange(len(labels)), labels]), ["row", "cluster"]
+    if (empty := np.isnan(points)).any():
+        medians = np.nanmedian(np.where(empty.all(axis=0), 0, points), axis=0)
+        points = np.where(empty, medians, points)
+        names = [
+            name + ", median where empty" * bool(empty[:, j].any()) for j, name in enumerate(names)
+        ]
     low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
     wild = (high > low) & (np.ptp(points, axis=0) / 20 > high - low)
     points = np.where(wild, points.clip(1.5 * low - high / 2, 1.5 * high - low / 2), points)
@@ -135,13 +163,6 @@ def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[
     shares = np.append(lengths**2 / (np.sum(lengths**2) or 1), 0)
     titles = [f"component {j + 1} ({shares[j]:.0%} of the variance)" for j in (0, 1)]
     return centred @ directions[[0, min(1, len(directions) - 1)]].T, titles
-
-
-def certainty(memberships: Floats) -> Floats:
-    """Return the lead of each row's largest membership over its second: 0 for a tie, up to 1."""
-    ordered = np.sort(np.pad(memberships, ((0, 0), (1, 0))), axis=1)
-    lead: Floats = (ordered[:, -1] - ordered[:, -2]).clip(0, 1)
-    return lead
 
 
 def _spell(value: float) -> str:

@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
-from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints
 from paretoid.plots.palette import ARCHIVE, COLOURS, INK, STAR, colour
-from paretoid.views import SelectionView
+from paretoid.views import SelectionView, sampled
 
 _MOST_POINTS, _MOST_LINES = 20_000, 1_500
 # Large enough that its points show around the disc of a pick that is the compromise too.

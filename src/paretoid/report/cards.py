@@ -3,7 +3,6 @@
 import base64
 import io
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -24,8 +23,9 @@ def selection_card(view: SelectionView) -> str:
 
 def clustering_card(front: FrontView) -> str:
     """Return a fitted model's front, with its clusters and the reason for them."""
-    sizes = np.bincount(front.labels, minlength=len(front.exemplars))
-    rows = pd.DataFrame({"rows": sizes, "exemplar": front.exemplars})
+    rows = pd.DataFrame({"rows": front.sizes, "exemplar": front.exemplars})
+    if front.noise:
+        rows = pd.concat([rows, pd.DataFrame({"rows": front.noise, "exemplar": ""}, ["noise"])])
     return _card(draw_front(front), rows.rename_axis(columns="cluster"), front.reason)
 
 

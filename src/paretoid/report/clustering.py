@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from paretoid.arrays import Floats, Ints
-from paretoid.plots.layout import certainty, plane, sampled
+from paretoid.plots.layout import cluster_planes
 from paretoid.report.pages import page, rounded
-from paretoid.views import ClusteringView
+from paretoid.views import ClusteringView, sampled
 
 _MOST_ROWS, _MOST_FEATURES, _MOST_SOLUTIONS = 4_000, 30, 60
 _DECODED_CELLS = 50_000_000  # each solution is decoded for every row, so large fits show fewer
@@ -20,39 +20,43 @@ def clustering_page(view: ClusteringView, path: str | Path | None = None) -> str
 
     The page works offline and is under 10 MB.
     """
-    points, names, front = view
-    shown = sampled(np.arange(len(points)), _MOST_ROWS, front.labels)
-    labels, cells = front.labels[shown], len(points) * len(front.exemplars)
+    front, total = view.front, len(view.front.labels)
+    kept = sampled(np.arange(len(view.rows)), _MOST_ROWS, front.labels[view.rows] + 1)
+    shown = view.rows[kept]
+    labels, cells = front.labels[shown], total * len(front.exemplars)
     count = int(np.clip(_DECODED_CELLS // cells, 4, _MOST_SOLUTIONS))
     along = np.argsort(front.scores[:, 0], kind="stable")
     spread = along[np.linspace(0, len(along) - 1, min(count, len(along)), dtype=int)]
     solutions = np.union1d(spread, [front.chosen])
 
     def solution(i: int) -> dict[str, Any]:
-        memberships = front.memberships(i)
-        own, k = memberships.argmax(axis=1), memberships.shape[1]
+        is_chosen = i == front.chosen
+        sizes = front.sizes if is_chosen else np.bincount(view.partition(i))
+        own, certainty = view.reading(i, shown)
         return {
             "number": i,
             "scores": front.scores[i],
-            "sizes": np.bincount(own, minlength=k),
-            "tints": np.arange(k) if i == front.chosen else _matching(own[shown], k, labels),
-            "labels": own[shown],
-            "certainty": (certainty(memberships[shown]) * 100).round().astype(int),
+            "sizes": sizes,
+            "noise": front.noise * is_chosen,
+            "tints": np.arange(len(sizes)) if is_chosen else _matching(own, len(sizes), labels),
+            "labels": labels if is_chosen else own,
+            "certainty": (certainty * 100).round().astype(int),
         }
 
-    places, titles = plane(points[shown], names, labels)
-    views = dict(zip(titles, places.T, strict=True))
-    views |= dict(zip(names[:_MOST_FEATURES], points[shown].T, strict=False))
+    views: dict[str, Floats] = {}
+    for places, titles in cluster_planes(view):
+        views |= zip(titles, places[kept].T, strict=True)
+    views |= zip(view.features[:_MOST_FEATURES], view.points[kept].T, strict=False)
     notes = []
-    if len(shown) < len(points):
+    if len(shown) < total:
         notes.append(
-            f"The page holds a random sample of {len(shown):,} of the {len(points):,} rows. "
+            f"The page holds a random sample of {len(shown):,} of the {total:,} rows. "
             "The sizes are of them all."
         )
     if len(solutions) < len(along):
         notes.append(f"It shows {len(solutions)} of the front's {len(along)} solutions.")
     data = {
-        "views": [{"name": name, "values": rounded(values)} for name, values in views.items()],
+        "views": [{"name": name, "values": _with_gaps(values)} for name, values in views.items()],
         "positions": shown,
         "distances": front.distances,
         "opposed": _most_opposed(front.scores),
@@ -60,6 +64,13 @@ def clustering_page(view: ClusteringView, path: str | Path | None = None) -> str
         "chosen": np.searchsorted(solutions, front.chosen),
     }
     return page("clustering.html", data, path, title=front.title, reason=front.reason, notes=notes)
+
+
+def _with_gaps(values: Floats) -> list[float | None]:
+    """Return rounded numbers, and None for an empty cell."""
+    filled = ~np.isnan(values)
+    numbers = iter(rounded(values[filled]) if filled.any() else [])
+    return [next(numbers) if is_filled else None for is_filled in filled]
 
 
 def _most_opposed(scores: Floats) -> list[int]:
@@ -72,5 +83,5 @@ def _most_opposed(scores: Floats) -> list[int]:
 def _matching(labels: Ints, k: int, chosen: Ints) -> Ints:
     """Give each cluster the colour of the chosen answer's cluster that it most overlaps."""
     overlap = np.zeros((k, max(k, chosen.max() + 1)))
-    np.add.at(overlap, (labels, chosen), 1)
+    np.add.at(overlap, (labels, chosen), chosen >= 0)
     return linear_sum_assignment(overlap, maximize=True)[1]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints, sampled
+from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints
 from paretoid.plots.palette import STAR
 from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
 from paretoid.tables import as_text, formulas
-from paretoid.views import SelectionView
+from paretoid.views import SelectionView, sampled
 
 _MOST_CANDIDATES, _MOST_PICKS = 3_000, 2_000
 _BYTES_PER_VALUE = 32  # a number and its place on the axis

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -26,7 +27,7 @@ from paretoid.clustering.base.inputs import (
 )
 from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.front import Front
-from paretoid.clustering.view import clustering_view, front_view
+from paretoid.clustering.view import front_view, numbers_view
 from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
@@ -140,16 +141,16 @@ class FrontClusterer(Clusterer):
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, show a fitted model's answer in place of its parameters."""
-        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
-        if hasattr(self, "labels_") and "text/html" in bundle:
-            from paretoid.report import clustering_card
+        if not hasattr(self, "labels_") or get_config()["display"] != "diagram":
+            return dict(super()._repr_mimebundle_(**options))
+        from paretoid.report import clustering_card
 
-            bundle["text/html"] = clustering_card(front_view(self))
-        return bundle
+        # scikit-learn's own diagram reads every attribute, and so would build all memberships.
+        return {"text/plain": repr(self), "text/html": clustering_card(front_view(self))}
 
     def _view(self, X: Any) -> ClusteringView:
         """Return the training rows X as pictures show them."""
-        return clustering_view(self, X)
+        return numbers_view(self, X)
 
 
 def warn_of_bound(low: int, high: int) -> None:

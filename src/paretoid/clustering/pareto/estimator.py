@@ -26,9 +26,11 @@ from paretoid.clustering.data.rows import Rows
 from paretoid.clustering.data.sample import TrainingRows
 from paretoid.clustering.pareto.labeller import Labeller, intake_for
 from paretoid.clustering.pareto.search import Request, search
+from paretoid.clustering.pareto.view import pareto_view
 from paretoid.clustering.predictors import in_chunks
 from paretoid.clustering.proposers.built_in import NAMES
 from paretoid.clustering.proposers.named import PRECOMPUTED, named
+from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -208,6 +210,9 @@ class ParetoClustering(FrontClusterer):
         # The tag for sparse input stays off: scikit-learn takes it to cover three columns too.
         tags.input_tags.allow_nan = self.distances is None or set(names) <= {*NAMES, "gower"}
         return tags
+
+    def _view(self, X: Any) -> ClusteringView:
+        return pareto_view(self, X)
 
     def _labeller_for(self, chosen: int) -> Labeller:
         predictor = self._solutions.candidates[chosen].proposal.predictor

@@ -130,7 +130,9 @@ class Solutions:
         remaining = np.flatnonzero(~ruled_out)
         kept = remaining[non_dominated(self.objectives[remaining])].tolist()
         readings = partial(self._memberships, kept, m, n_jobs), partial(self._labels, kept, n_jobs)
-        return Front(self.objectives[kept], tuple(self.distances), *readings), kept.index(chosen)
+        some = partial(self._some_memberships, kept, m)
+        front = Front(self.objectives[kept], tuple(self.distances), *readings, some)
+        return front, kept.index(chosen)
 
     def _predictor(self, i: int, name: str | None) -> Predictor:
         candidate = self.candidates[i]
@@ -145,6 +147,9 @@ class Solutions:
     ) -> Floats:
         with Workers(n_jobs) as workers:
             return self.apply(partial(self._predictor(front[i], name).memberships, m=m), workers)
+
+    def _some_memberships(self, front: list[int], m: float, i: int, rows: Ints) -> Floats:
+        return self._predictor(front[i], None).memberships(self.data[self.inverse[rows]], m)
 
     def _labels(self, front: list[int], n_jobs: int | None, i: int, name: str | None) -> Ints:
         with Workers(n_jobs) as workers:

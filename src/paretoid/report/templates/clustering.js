@@ -27,31 +27,32 @@ function drawFront() {
 }
 
 function drawRows() {
-  const { labels, certainty, tints, sizes } = solutions[showing];
+  const { labels, certainty, tints, sizes, noise } = solutions[showing];
   const [x, y] = [$("x"), $("y")].map((menu) => views[menu.value]);
+  const tint = (label) => (label < 0 ? data.archive : colour(tints[label]));
+  const named = (label) => (label < 0 ? "Noise" : `Cluster ${label}`);
   const trace = {
     x: x.values,
     y: y.values,
     mode: "markers",
     marker: {
       size: Math.min(10, Math.max(4, 250 / Math.sqrt(labels.length))),
-      color: labels.map((label) => colour(tints[label])),
-      symbol: labels.map((label) => SYMBOLS[Math.floor(tints[label] / data.colours.length) % 5]),
-      opacity: certainty.map((percent) => 0.2 + 0.0075 * percent),
+      color: labels.map(tint),
+      symbol: labels.map((label) => SYMBOLS[Math.floor((tints[label] ?? 0) / data.colours.length) % 5]),
+      opacity: certainty.map((percent, at) => (labels[at] < 0 ? 0.7 : 0.2 + 0.0075 * percent)),
       line: { width: 0 },
     },
     hovertext: labels.map(
-      (label, at) => `Row ${data.positions[at]}<br>Cluster ${label}, certainty ${certainty[at]}%`,
+      (label, at) =>
+        `Row ${data.positions[at]}<br>${named(label)}${label < 0 ? "" : `, certainty ${certainty[at]}%`}`,
     ),
     hoverinfo: "text",
   };
-  const dot = (label) => element("i", { style: `background: ${colour(tints[label])}` });
+  const dot = (label) => element("i", { style: `background: ${tint(label)}` });
+  const entry = (size, label) =>
+    element("li", {}, dot(label), element("b", {}, named(label)), ` ${whole(size)} rows`);
   $("showing").textContent = `${title(showing)}: ${sizes.length} cluster${sizes.length > 1 ? "s" : ""}`;
-  $("sizes").replaceChildren(
-    ...sizes.map((size, label) =>
-      element("li", {}, dot(label), element("b", {}, `Cluster ${label}`), ` ${whole(size)} rows`),
-    ),
-  );
+  $("sizes").replaceChildren(...sizes.map(entry), ...(noise ? [entry(noise, -1)] : []));
   const scale = (view) => ruled(`<b>${literal(view.name)}</b>`);
   return draw("rows", [trace], { xaxis: scale(x), yaxis: scale(y), uirevision: x.name + y.name });
 }
