@@ -99,7 +99,9 @@ def test_a_new_row_has_the_path_distances_that_adding_it_would_give(X):
     queries = space.placement(
         np.random.default_rng(1).normal(X.mean(0), X.std(0), (40, X.shape[1]))
     )
-    path, _ = Prototypes(space, medoids, space.mixture("PD"), 2, 2).paths_to(queries, Workers(1))
+    path, _ = Prototypes(space, medoids, space.mixture("PD"), 2, 2).predictor.paths_to(
+        queries, Workers(1)
+    )
     for query, distances in zip(queries, path.T, strict=True):
         expected = path_distances(np.vstack([space.points, query]), [-1])[0, medoids]
         np.testing.assert_allclose(distances, expected)

@@ -14,6 +14,8 @@ NOISE = 0.5  # the score above which a row is background noise
 DENSE, TYPICAL = 0.05, 0.3  # quantiles of its rows' log reach
 LIMIT = 4.0  # times the gap between the two, above the typical; few rows of a Gaussian lie beyond
 LEAST_LIMIT = 0.25  # in log reach, for rows as evenly spaced as a lattice's
+LEAST_HORIZON, MOST_HORIZON = 2.0, 4.0  # times the reach of a row of the sample
+SPARSE = 0.95  # the quantile of all rows' reach that counts as the least, for a horizon
 
 
 class Outliers(NamedTuple):
@@ -22,11 +24,13 @@ class Outliers(NamedTuple):
     Attributes:
         typical: For each row of the sample, the typical log reach in its cluster.
         limit: How far above that a row's log reach is when it scores `NOISE`.
+        horizons: For each row of the sample, the distance beyond which a row is unlike it.
     """
 
     search: Search
     typical: Floats
     limit: float
+    horizons: Floats
 
     def __call__(self, rows: Rows) -> Floats:
         """Return each row's score, from 0 for the densest to 1."""
@@ -35,6 +39,12 @@ class Outliers(NamedTuple):
         scores: Floats = excess / (excess + self.limit)
         return scores
 
+    def remoteness(self, rows: Rows) -> Floats:
+        """Return the distance to the nearest row of the sample, as a share of its horizon."""
+        near, distances = self.search(rows, 1)
+        with np.errstate(over="ignore"):
+            return distances[:, 0] / self.horizons[near[:, 0]]
+
 
 def fit_outliers(search: Search, reach: Floats, labels: Ints) -> Outliers:
     """Describe each cluster of the sample, whose rows have this `reach`."""
@@ -42,4 +52,8 @@ def fit_outliers(search: Search, reach: Floats, labels: Ints) -> Outliers:
     ordered, starts = logs[np.lexsort((logs, labels))], sizes.cumsum() - sizes
     dense, typical = (ordered[starts + (share * sizes).astype(int)] for share in (DENSE, TYPICAL))
     limit = max(LIMIT * float(np.median((typical - dense)[labels])), LEAST_LIMIT)
-    return Outliers(search, typical[labels], limit)
+    # The floor holds where rows coincide, as counts do, and their own reach says nothing.
+    floor = LEAST_HORIZON * float(np.quantile(reach, SPARSE)) or 1.0
+    factor = np.clip(np.exp(min(limit, 100)), LEAST_HORIZON, MOST_HORIZON)
+    horizons = np.maximum(factor * np.maximum(reach, np.exp(typical[labels])), floor)
+    return Outliers(search, typical[labels], limit, horizons)

@@ -6,7 +6,7 @@ No row's result depends on what else is in its batch.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,14 @@ from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.memberships import break_ties, memberships
 from paretoid.clustering.data.coordinates import Scale
 from paretoid.clustering.data.rows import Rows
+from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, balls_of_neighbours
 from paretoid.clustering.structure.gaussians import Mixture, cluster_sizes
 from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, diffuse, nearest_columns
-from paretoid.clustering.structure.neighbours import DenseIndex, Index
+from paretoid.clustering.structure.neighbours import DenseIndex, Index, SparseIndex
 from paretoid.workers import Workers
 
 WALK_STEPS = 10
-_ROWS_PER_TASK = 4096
+_ROWS_PER_TASK, _CELLS_PER_TASK = 4096, 32_768
 
 # From rows, and positions in the sample, to the distances between the two.
 Measure: TypeAlias = Callable[[Rows, Ints], Floats]
@@ -32,6 +33,9 @@ Measure: TypeAlias = Callable[[Rows, Ints], Floats]
 
 class Predictor:
     """Gives rows a cost in each cluster, and a label, whose cost counts as the least."""
+
+    # Ratios of distances tend to 1 far from the data. Odds and votes do not.
+    is_sure_far_away: ClassVar[bool] = False
 
     def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
         costs = self.costs(rows)
@@ -55,15 +59,19 @@ def in_chunks(
     function: Callable[[Rows], NDArray[Any]], data: Rows, workers: Workers, rows: Ints | None = None
 ) -> NDArray[Any]:
     """Return `function(data)` or `function(data)[rows]`. Nothing but the result is large."""
-    rows = np.arange(data.features.shape[0]) if rows is None else rows
-    order, first = np.argsort(rows, kind="stable"), function(data[:1])
-    result = np.empty((len(rows), *first.shape[1:]), first.dtype)
+    first, count = function(data[:1]), data.features.shape[0] if rows is None else len(rows)
+    result = np.empty((count, *first.shape[1:]), first.dtype)
+    order = None if rows is None else np.argsort(rows, kind="stable")
+    size = max(_ROWS_PER_TASK, _CELLS_PER_TASK // max(data.features.shape[1], first.size, 2))
 
     def fill(start: int) -> None:
-        wanted = rows[places := order[start : start + _ROWS_PER_TASK]]
-        result[places] = function(data[wanted[0] : wanted[-1] + 1])[wanted - wanted[0]]
+        if rows is None or order is None:
+            result[start : start + size] = function(data[start : start + size])
+        else:
+            wanted = rows[places := order[start : start + size]]
+            result[places] = function(data[wanted[0] : wanted[-1] + 1])[wanted - wanted[0]]
 
-    starts, batch = range(0, len(rows), _ROWS_PER_TASK), 8 * workers.threads
+    starts, batch = range(0, count, size), 8 * workers.threads
     with one_blas_thread():
         for at in workers.track(range(0, len(starts), batch), "Labelling every row"):
             workers.map(fill, starts[at : at + batch])
@@ -116,6 +124,7 @@ class ByMixture(Predictor):
 
     scaling: Scale
     mixture: Mixture
+    is_sure_far_away = True
 
     def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
         densities = self.mixture.log_densities(self.scaling(rows.features))
@@ -168,6 +177,7 @@ class ByNeighbours(Predictor):
     walk: csr_array
     sample_labels: Ints
     by_vote: bool = False
+    is_sure_far_away = True
 
     def __call__(self, rows: Rows) -> tuple[Floats, Ints]:
         votes, nearest, labels = self._vote(rows)
@@ -177,6 +187,17 @@ class ByNeighbours(Predictor):
         return costs, labels
 
     def labels(self, rows: Rows) -> Ints:
+        search = self.search
+        if isinstance(search, FullSearch) or isinstance(search.index, SparseIndex):
+            return self._searched(rows)
+        if rows.features.shape[0] < WORTH_BALLS:
+            return self._searched(rows)
+        labels = self._balls.labels(search.scaling(rows.features))
+        if len(unsure := np.flatnonzero(labels < 0)):
+            labels[unsure] = self._searched(rows[unsure])
+        return labels
+
+    def _searched(self, rows: Rows) -> Ints:
         if self.by_vote:
             return self._vote(rows)[2]
         return self.sample_labels[self.search(rows, 1)[0][:, 0]]
@@ -194,6 +215,12 @@ class ByNeighbours(Predictor):
         if self.by_vote:
             labels = np.where(distances[:, 0] > 0, votes.argmax(axis=0), labels)
         return votes, near[:, 0], labels
+
+    @cached_property
+    def _balls(self) -> Balls:
+        assert isinstance(self.search, IndexSearch)
+        voters = NEIGHBOURS + 1 if self.by_vote else 1
+        return balls_of_neighbours(self.search.index, self.sample_labels, voters)
 
     @cached_property
     def _ends(self) -> Floats:

@@ -19,17 +19,23 @@ UNKNOWN = -1
 
 def checked_rows(estimator: Any, X: ArrayLike, *, fitting: bool) -> Floats:
     """Return X as finite, C-ordered float64, and record or compare its columns."""
-    rows: Floats = validate_data(
-        estimator,
-        X,
-        reset=fitting,
-        dtype=np.float64,
-        order="C",
-        force_writeable=True,
-        ensure_all_finite=False,
-    )
+    options = {"order": "C", "force_writeable": True, "ensure_all_finite": False}
+    try:
+        rows: Floats = validate_data(estimator, X, reset=fitting, dtype=np.float64, **options)
+    except (TypeError, ValueError):
+        _require_numeric_columns(X)
+        raise
     require_finite("X", rows, getattr(estimator, "feature_names_in_", None))
     return rows
+
+
+def _require_numeric_columns(X: Any) -> None:
+    """Name a data frame's first column that does not hold numbers, as scikit-learn does not."""
+    for name, column in X.items() if hasattr(X, "iloc") and X.ndim == 2 else ():
+        try:
+            column.to_numpy(float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"X must hold numbers, but in column {name!r}: {error}") from None
 
 
 def cluster_range(

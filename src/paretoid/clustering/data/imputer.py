@@ -23,8 +23,9 @@ class Imputer(NamedTuple):
 
     def fill(self, X: Floats) -> None:
         """Replace each NaN of X, in place."""
-        if not len(rows := np.flatnonzero(np.isnan(X).any(axis=1))):
+        if not (gaps := np.isnan(X)).any():
             return
+        rows = np.flatnonzero(gaps.any(axis=1))
         donors = self._on_grid(self.donors)
         terms = np.hstack([donors**2, -2 * donors]).T
         for part in np.array_split(rows, len(rows) // 1024 + 1):

@@ -1,11 +1,10 @@
 """From whatever the caller passes, at fitting and afterwards, to checked `Rows`."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
-from sklearn.utils.validation import check_array, validate_data
 
 from paretoid.arrays import Floats
 from paretoid.clustering.data.coordinates import MOST_AXES, NARROW
@@ -20,13 +19,14 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 class Reader(NamedTuple):
-    """The training columns' names, and their schema unless they were an array of numbers."""
+    """The training columns' names and schema. An array of numbers has a range, and no schema."""
 
-    names: list[Hashable]
+    names: Sequence[Hashable]
     schema: "Schema | None"
+    is_sparse: bool = False  # whether rows are held as sparse ones, however they come
 
     @property
-    def used(self) -> list[Hashable]:
+    def used(self) -> Sequence[Hashable]:
         """The names of the columns that the rows' features hold."""
         return self.names if self.schema is None else [self.names[j] for j in self.schema.levels]
 
@@ -40,20 +40,27 @@ class Reader(NamedTuple):
     def read(self, estimator: Any, X: Any) -> Rows:
         """Read new rows. A data frame's columns are found by name, if those in training had any."""
         if hasattr(estimator, "feature_names_in_") and (frame := as_frame(X)) is not None:
-            if missing := [name for name in self.used if name not in frame.columns]:
-                raise ValueError(f"X lacks the column {missing[0]!r}, which the model needs")
-            if not frame.columns.is_unique:
-                raise ValueError(
-                    f"X has two columns named {frame.columns[frame.columns.duplicated()][0]!r}"
-                )
-            return self._rows(frame.reindex(columns=self.names))
+            return self._rows(self._by_name(frame))
         table = _table(X, as_text=bool(self.schema and self.schema.categorical.any()))
-        validate_data(estimator, table, reset=False, skip_check_array=True)
+        estimator._compare_columns(table)
         return self._rows(table)
 
+    def _by_name(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """Return the training columns in their order. Those that were left out may be missing."""
+        if missing := [name for name in self.used if name not in frame.columns]:
+            listing = ", ".join(map(repr, missing[:10])) + " and more" * (len(missing) > 10)
+            plural = "s" * (len(missing) > 1)
+            raise ValueError(f"X lacks the column{plural} {listing}, which the model needs")
+        repeated = frame.columns.duplicated()
+        if twice := [name for name in frame.columns[repeated] if name in self.used]:
+            raise ValueError(f"X has two columns named {twice[0]!r}")
+        return (frame.loc[:, ~repeated] if repeated.any() else frame).reindex(
+            columns=list(self.names)
+        )
+
     def _rows(self, table: Any) -> Rows:
-        if isinstance(table, csr_array) and table.shape[1] > MOST_AXES:
-            matrix = table.astype(np.float64)
+        if self.is_sparse:
+            matrix = csr_array(table).astype(np.float64)
             matrix.sum_duplicates()
             matrix.eliminate_zeros()
             if not np.isfinite(matrix.data).all():
@@ -66,7 +73,9 @@ class Reader(NamedTuple):
 
             cells, categorical = self.schema.cells(pd.DataFrame(cells)), self.schema.categorical
         elif not isinstance(cells, np.ndarray):
-            cells = check_array(cells, ensure_all_finite=False)
+            from paretoid.clustering.data.schema import Schema
+
+            cells = Schema(self.names, dict.fromkeys(range(len(self.names))), {}).cells(cells)
         _refuse_infinity(cells, self.used)
         return Dense(cells, categorical)
 
@@ -81,8 +90,11 @@ def fit_reader(
     estimator: Any, table: Any, categorical: Any, weights: Floats | None
 ) -> tuple[Reader, Rows]:
     """Record the columns of `table` on `estimator`, and return its reader and its rows."""
+    from sklearn.utils.validation import validate_data
+
     validate_data(estimator, table, reset=True, skip_check_array=True)
-    reader = Reader(list(getattr(table, "columns", range(table.shape[1]))), None)
+    is_sparse = isinstance(table, csr_array) and table.shape[1] > MOST_AXES
+    reader = Reader(column_names(table, table.shape[1]), None, is_sparse)
     if hasattr(table, "columns"):
         from paretoid.clustering.data.schema import infer_schema
 
@@ -92,6 +104,11 @@ def fit_reader(
             raise ValueError(f"no column of X is left to cluster: {listing}")
         reader = reader._replace(schema=schema)
     return reader, reader._rows(table)
+
+
+def column_names(X: Any, count: int) -> Sequence[Hashable]:
+    """Return a table's column names as a list, or a range for the `count` columns of an array."""
+    return list(X.columns) if hasattr(X, "columns") else range(count)
 
 
 def as_frame(X: Any) -> "pd.DataFrame | None":
@@ -126,11 +143,15 @@ def _table(X: Any, *, as_text: bool) -> Any:
 
             return pd.DataFrame(np.asarray(X, dtype=object) if is_text else cells).infer_objects()
         X = cells.view(np.uint8) if cells.dtype == bool else cells
+        if X.ndim == 2 and X.size and X.dtype.kind in "iuf":
+            return X
+    from sklearn.utils.validation import check_array
+
     checked = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
     return csr_array(checked) if is_sparse else checked
 
 
-def _positions(categorical: Any, names: list[Hashable]) -> list[int]:
+def _positions(categorical: Any, names: Sequence[Hashable]) -> list[int]:
     """Return the columns that `categorical` gives by name, by position or as a mask."""
     if categorical is None or categorical is False:
         return []
@@ -145,7 +166,7 @@ def _positions(categorical: Any, names: list[Hashable]) -> list[int]:
     return [names.index(key) if key in names else key % len(names) for key in keys]
 
 
-def _refuse_infinity(cells: Floats, names: list[Hashable]) -> None:
+def _refuse_infinity(cells: Floats, names: Sequence[Hashable]) -> None:
     step = max(_CELLS_AT_ONCE // cells.shape[1], 1)
     for start in range(0, len(cells) * (cells.dtype.kind == "f"), step):
         if (faults := np.isinf(cells[start : start + step])).any():

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from paretoid.arrays import Floats
 from paretoid.clustering.data.encoder import TableEncoder
@@ -81,6 +80,8 @@ def principal_axes(points: Floats, count: int) -> Floats:
     count = min(count, points.shape[1], max(len(points) - 1, 1))
     if points.shape[1] <= _EXACT_UP_TO:
         return np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count].copy()
+    from sklearn.utils.extmath import randomized_svd
+
     found = randomized_svd(centred.astype(np.float32), count, n_iter=3, random_state=0)[2]
     return np.ascontiguousarray(found.T, np.float64)
 

@@ -1,7 +1,7 @@
 """What each column of a data frame holds, and its cells as numbers."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ class Schema(NamedTuple):
         levels: The values of each category, in the order of their codes. Numbers have None.
     """
 
-    names: list[Hashable]
+    names: Sequence[Hashable]
     levels: dict[int, list[str] | None]
     left_out: dict[int, str]
 

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from paretoid.arrays import Floats, Ints
 
@@ -17,6 +15,8 @@ class UnitRows(NamedTuple):
     weights: Floats
 
     def __call__(self, X: csr_array) -> csr_array:
+        from sklearn.preprocessing import normalize
+
         rows = X[:, self.columns]
         rows.data *= self.weights[rows.indices]
         return csr_array(normalize(normalize(rows, "max", copy=False), copy=False))
@@ -29,12 +29,16 @@ class LatentAxes(NamedTuple):
     axes: Floats
 
     def __call__(self, X: csr_array) -> Floats:
+        from sklearn.preprocessing import normalize
+
         points: Floats = normalize(self.unit_rows(X) @ self.axes, copy=False)
         return points
 
 
 def latent_axes(X: csr_array, count: int) -> LatentAxes:
     """Fit `count` axes. Raw counts, as of words, are weighted by inverse document frequency."""
+    from sklearn.utils.extmath import randomized_svd
+
     columns, documents = np.unique(X.indices, return_counts=True)
     weights = np.ones(len(columns))
     if X.data.min() >= 0 and not (X.data % 1).any():

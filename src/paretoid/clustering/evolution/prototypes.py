@@ -1,20 +1,25 @@
 """Medoids in a space, and the labels and memberships that they give to its points and new rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.base.memberships import break_ties, memberships
+from paretoid.clustering.data.rows import Dense, Rows
 from paretoid.clustering.evolution.space import Space, mixed
-from paretoid.geometry.kdtree import entry_floors, nearest_entries
+from paretoid.clustering.evolution.weighted import Placement
+from paretoid.clustering.outliers import Outliers, fit_outliers
+from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, candidates, covering
+from paretoid.clustering.predictors import IndexSearch, Predictor, in_chunks
+from paretoid.clustering.structure.graph import NEIGHBOURS, mean_reach
+from paretoid.clustering.structure.neighbours import TreeIndex
+from paretoid.geometry.kdtree import entry_floors, kdtree, nearest_entries
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import grow
 from paretoid.workers import Workers
-
-_ROWS_PER_TASK = 4096  # their distances to the medoids stay in the cache
 
 
 def nearest_medoid(distances: Floats, grown: Ints) -> Ints:
@@ -41,30 +46,59 @@ class Prototypes:
 
     def training_memberships(self) -> Floats:
         """Return the memberships of the rows that the space was built on."""
-        shares = self._memberships(*self.space.distances(self.medoids), self._grown)
+        predictor = self.predictor
+        shares = predictor.shares(*self.space.distances(self.medoids), predictor.grown, self.m)
         return shares.take(self.space.point_of, axis=0)
 
     def memberships(self, X: Floats, workers: Workers) -> Floats:
-        """Return the memberships of any rows. Their nearest points settle their ties."""
-        shares = np.empty((len(X), len(self.medoids)))
+        """Return the memberships of any rows."""
+        rows = Dense(X, np.zeros(X.shape[1], bool))
+        return in_chunks(partial(self.predictor.memberships, m=self.m), rows, workers)
 
-        def some(start: int, stop: int) -> None:
-            queries = self.space.placement(X[start:stop])
-            euclidean = cdist(self.space.points[self.medoids], queries)
-            path, grown = np.zeros_like(euclidean), euclidean.argmin(axis=0)
-            asking: Ints | slice = slice(None)
-            if not self.mixture[..., 1].any():  # the tree matters only to ties
-                asking = np.flatnonzero((euclidean == euclidean.min(axis=0)).sum(axis=0) > 1)
-            path[:, asking], nearest = self.paths_to(queries[asking], workers)
-            grown[asking] = self._grown[nearest]
-            shares[start:stop] = self._memberships(euclidean, path, grown)
+    @cached_property
+    def predictor(self) -> "ByPaths":
+        space, grown = self.space, grow(self.space.tree, self.medoids)
+        return ByPaths(
+            space.placement, space.points, space.gaps, grown, self.medoids, self.mixture, self.power
+        )
 
-        workers.run(some, total=len(X), chunk=_ROWS_PER_TASK)
-        return shares
+
+@dataclass(frozen=True, eq=False)
+class ByPaths(Predictor):
+    """The cost is a power of the mixed distance to a medoid. A row's nearest point settles ties.
+
+    Attributes:
+        points, gaps: The training rows in single-linkage leaf order, and the gap after each.
+        grown: For each point, the medoid whose cluster reaches it first along the spanning tree.
+    """
+
+    placement: Placement
+    points: Floats
+    gaps: Floats
+    grown: Ints
+    medoids: Ints
+    mixture: Floats
+    power: float
+
+    def memberships(self, rows: Rows, m: float) -> Floats:
+        return self.shares(*self._distances(self.placement(rows.features)), m)
+
+    def labels(self, rows: Rows) -> Ints:
+        queries = self.placement(rows.features)
+        is_long = len(queries) >= WORTH_BALLS
+        labels = self._balls.labels(queries) if is_long else np.full(len(queries), -1)
+        euclidean, path, grown = self._distances(queries[unsure := labels < 0])
+        labels[unsure] = nearest_medoid(mixed(self.mixture, euclidean, path), grown)
+        return labels
+
+    def shares(self, euclidean: Floats, path: Floats, grown: Ints, m: float) -> Floats:
+        """Return the memberships of rows at these (medoids, rows) distances."""
+        distances = mixed(self.mixture, euclidean, path)
+        return break_ties(memberships(distances.T, m, self.power), nearest_medoid(distances, grown))
 
     def paths_to(self, queries: Floats, workers: Workers) -> tuple[Floats, Ints]:
         """Return the medoids' path distances to placed rows, and each row's nearest point."""
-        tree, (no_floors, *floors) = self.space.index, self._floors
+        tree, (no_floors, *floors) = self._index.tree, self._floors
         step = np.full((len(queries), 1), np.inf)
         entries = nearest_entries(tree, no_floors, queries, step, workers)[:, 0]
         # path(z, medoid) = min over points x of max(|z - x|, path(x, medoid)): a neighbour search
@@ -74,16 +108,40 @@ class Prototypes:
             nearest_entries(tree, floor, queries, row.reshape(-1, 1), workers)
         return np.sqrt(squared, out=squared), tree.order[entries]
 
-    def _memberships(self, euclidean: Floats, path: Floats, grown: Ints) -> Floats:
-        distances = mixed(self.mixture, euclidean, path)
-        shares = memberships(distances.T, self.m, self.power)
-        return break_ties(shares, nearest_medoid(distances, grown))
+    @cached_property
+    def outliers(self) -> Outliers | None:
+        """What rates rows against the points. It takes a neighbour search for each of those."""
+        if len(self.points) == 1:
+            return None
+        reach = mean_reach(self._index(self.points, NEIGHBOURS + 1, Workers(1))[1])
+        return fit_outliers(IndexSearch(self.placement, self._index), reach, self.grown)
+
+    def _distances(self, queries: Floats) -> tuple[Floats, Floats, Ints]:
+        euclidean = cdist(self.points[self.medoids], queries)
+        path, grown = np.zeros_like(euclidean), euclidean.argmin(axis=0)
+        asking = np.arange(len(queries))
+        if not self.mixture[..., 1].any():  # the tree matters only to ties
+            asking = np.flatnonzero((euclidean == euclidean.min(axis=0)).sum(axis=0) > 1)
+        if len(asking):
+            path[:, asking], nearest = self.paths_to(queries[asking], Workers(1))
+            grown[asking] = self.grown[nearest]
+        return euclidean, path, grown
 
     @cached_property
-    def _grown(self) -> Ints:
-        return grow(self.space.tree, self.medoids)
+    def _index(self) -> TreeIndex:
+        return TreeIndex(kdtree(self.points))
 
     @cached_property
     def _floors(self) -> Floats:
-        rows = None, *path_rows(self.space.gaps, self.medoids)
-        return np.array([entry_floors(self.space.index, row) for row in rows])
+        rows = None, *path_rows(self.gaps, self.medoids)
+        return np.array([entry_floors(self._index.tree, row) for row in rows])
+
+    @cached_property
+    def _balls(self) -> Balls:
+        """A step of length t changes neither distance to a medoid by more than t."""
+        centres = self.points[candidates(len(self.points))]
+        euclidean, path, _ = self._distances(centres)
+        distances = mixed(self.mixture, euclidean, path)
+        least, second = np.sort(np.vstack([distances, np.full(len(centres), np.inf)]), axis=0)[:2]
+        radii = (second - least) / (2 * self.mixture.sum(axis=-1).max())
+        return covering(centres, radii, distances.argmin(axis=0))

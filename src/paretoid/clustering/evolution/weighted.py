@@ -26,7 +26,9 @@ class Placement:
 
     def __call__(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            points = _tamed(X - self.origin, self.wild) / self.spread / self.unit
+            points = (
+                _tamed(np.subtract(X, self.origin, order="C"), self.wild) / self.spread / self.unit
+            )
         return np.clip(points, -_FAR, _FAR, out=points)
 
     def inverse(self, points: Floats) -> Floats:

@@ -10,8 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, flag, one_of, whole_number
-from paretoid.clustering.base.estimator import FrontClusterer, FuzzyClusterer, Problem
+from paretoid.clustering.base.estimator import Problem
 from paretoid.clustering.base.inputs import ClusterCount, number_above, probability
+from paretoid.clustering.base.labelling import LabellingClusterer
+from paretoid.clustering.base.memberships import labels_of
+from paretoid.clustering.data.reader import Reader, column_names
 from paretoid.clustering.evolution.candidates import best_candidate
 from paretoid.clustering.evolution.differential import SCHEDULES
 from paretoid.clustering.evolution.prototypes import Prototypes, nearest_medoid
@@ -21,12 +24,12 @@ from paretoid.clustering.fmfcmdm.alternatives import different_solutions
 from paretoid.clustering.fmfcmdm.search import search
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
 from paretoid.clustering.front import Front
+from paretoid.clustering.prediction.labeller import Intake, Labeller
 from paretoid.geometry.spanning_tree import grow
-from paretoid.workers import Workers
 
 
 @dataclass(eq=False, repr=False)
-class FMFCMDM(FuzzyClusterer, FrontClusterer):
+class FMFCMDM(LabellingClusterer):
     """Fuzzy medoid clustering that searches the trade-off between Euclidean and path distance.
 
     This is F-MFCMDM of Liu, Chen, Chen and Liu (2019), and F-MFCMDM-UK when `n_clusters` is a
@@ -58,6 +61,7 @@ class FMFCMDM(FuzzyClusterer, FrontClusterer):
         labels_: The cluster of each row.
         memberships_: (rows, clusters) shares that sum to 1. The largest is the label.
         medoid_indices_: The row that is each cluster's medoid.
+        cluster_centers_: The medoids, in the input's units.
         n_clusters_: The number of clusters.
         distance_: What labels the rows: "ED" (Euclidean), "PD" (path), "EPD" (their sum) or
             "NEPD" (their sum once each is divided by its maximum).
@@ -118,8 +122,13 @@ class FMFCMDM(FuzzyClusterer, FrontClusterer):
             self.front_ = Front(objectives, COMBINATIONS[:2], decoder)
             self.front_medoids_ = [space.row_of[medoids] for medoids in solutions]
             self.medoid_indices_ = self.front_medoids_[self.solution_]
-            self._prototypes = decoder.prototypes(self.solution_, self.distance_)
-            self._keep(self._prototypes.training_memberships())
+            self.cluster_centers_ = problem.X[self.medoid_indices_]
+            prototypes = decoder.prototypes(self.solution_, self.distance_)
+            self.memberships_ = prototypes.training_memberships()
+            self.labels_, self.n_clusters_ = labels_of(self.memberships_), len(prototypes.medoids)
+            reader = Reader(column_names(X, problem.X.shape[1]), None)
+            intake = Intake(reader, None, self.distance_, [], len(problem.X))
+            self._labeller = Labeller(intake, prototypes.predictor, None, settings.m, False)
         return self
 
     def alternatives(self, n: int = 3) -> Ints:
@@ -130,9 +139,6 @@ class FMFCMDM(FuzzyClusterer, FrontClusterer):
         check_is_fitted(self, "labels_")
         positions = different_solutions(self.front_, self.solution_, whole_number("n", n))
         return np.array([self.front_.partition(i) for i in positions])
-
-    def _memberships(self, X: Floats, workers: Workers) -> Floats:
-        return self._prototypes.memberships(X, workers)
 
     def _settings(self, low: int, high: int) -> Settings:
         require_separation(low, high)

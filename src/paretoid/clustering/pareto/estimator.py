@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, flag, generator, whole_number
-from paretoid.clustering.base.estimator import FrontClusterer, warn_of_bound
+from paretoid.clustering.base.estimator import warn_of_bound
 from paretoid.clustering.base.inputs import (
     ClusterCount,
     checked_weights,
@@ -20,16 +20,18 @@ from paretoid.clustering.base.inputs import (
     cluster_range,
     number_above,
 )
+from paretoid.clustering.base.labelling import LabellingClusterer
 from paretoid.clustering.data.coordinates import Preparation
 from paretoid.clustering.data.reader import as_table, fit_reader
 from paretoid.clustering.data.rows import Rows
 from paretoid.clustering.data.sample import TrainingRows
-from paretoid.clustering.pareto.labeller import Labeller, intake_for
+from paretoid.clustering.pareto.centres import cluster_centres
 from paretoid.clustering.pareto.search import Request, search
 from paretoid.clustering.pareto.view import pareto_view
-from paretoid.clustering.predictors import in_chunks
+from paretoid.clustering.prediction.labeller import Labeller
+from paretoid.clustering.prediction.measures import PRECOMPUTED
 from paretoid.clustering.proposers.built_in import NAMES
-from paretoid.clustering.proposers.named import PRECOMPUTED, named
+from paretoid.clustering.proposers.named import intake_for, named
 from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False, repr=False)
-class ParetoClustering(FrontClusterer):
+class ParetoClustering(LabellingClusterer):
     """Cluster tables, embeddings, sparse text or points of any shape, with one set of defaults.
 
     Several distances propose partitions of a sample. In up to three dimensions a product of
@@ -127,7 +129,7 @@ class ParetoClustering(FrontClusterer):
             found = search(training, request, generator(self.random_state), workers)
             if intake.embedding is not None:
                 found = found.credited_to(intake.embedding)
-            self._solutions = found
+            self._solutions, self._weights = found, None if weights is None else weights.copy()
             self.columns_ = reader.described(found.kinds if intake.embedding is None else [])
             (best,) = found.ranking(1)
             predictor = found.candidates[best].proposal.predictor
@@ -136,23 +138,6 @@ class ParetoClustering(FrontClusterer):
         if low < found.high == self.n_clusters_ < len(training) and found.high > 2 * is_auto:
             warn_of_bound(low, found.high)
         return self
-
-    def predict(self, X: Any, precomputed: Any = None) -> Ints:
-        """Return the cluster of each row's largest membership, or -1 for noise if that is on.
-
-        A table may have empty cells, categories that are new, and further columns. If `distances`
-        held matrices, `precomputed` gives one or a list of them for the new rows, with a column for
-        each training row.
-        """
-        return self._on_new_rows(Labeller.labels, X, precomputed)
-
-    def predict_proba(self, X: Any, precomputed: Any = None) -> Floats:
-        """Return each row's membership in each cluster. No row affects another."""
-        return self._on_new_rows(Labeller.memberships, X, precomputed)
-
-    def score_samples(self, X: Any, precomputed: Any = None) -> Floats:
-        """Return minus each row's outlier score: as in scikit-learn, lower is more unusual."""
-        return -self._on_new_rows(Labeller.outlier_scores, X, precomputed)
 
     @cached_property
     def memberships_(self) -> Floats:
@@ -163,6 +148,15 @@ class ParetoClustering(FrontClusterer):
     def outlier_scores_(self) -> Floats:
         """How unusual each row is in its cluster, from 0 to 1. Computed when first read."""
         return self._on_training_rows(Labeller.outlier_scores)
+
+    @cached_property
+    def cluster_centers_(self) -> Floats:
+        """Each cluster's mean, in the input's units; NaN in columns of text. It labels no row."""
+        check_is_fitted(self, "labels_")
+        solutions, intake = self._solutions, self._labeller.intake
+        return cluster_centres(
+            intake, solutions.data, solutions.inverse, self.labels_, self._weights, self.n_clusters_
+        )
 
     @property
     def levels_(self) -> "pd.DataFrame":
@@ -223,7 +217,7 @@ class ParetoClustering(FrontClusterer):
     def _answer_with(self, chosen: int, workers: Workers) -> None:
         """Set the attributes that follow from one of the candidates."""
         solutions = self._solutions
-        for name in "memberships_", "outlier_scores_":
+        for name in "memberships_", "outlier_scores_", "cluster_centers_":
             self.__dict__.pop(name, None)
         self._chosen, self._labeller = chosen, self._labeller_for(chosen)
         self.distance_, self.n_clusters_ = (
@@ -242,14 +236,6 @@ class ParetoClustering(FrontClusterer):
         self.reason_ = solutions.reason(
             chosen
         ) + f" Columns left out: {', '.join(left_out[:8])}{more}." * bool(left_out)
-
-    def _on_new_rows(
-        self, method: Callable[[Labeller, Rows], NDArray[Any]], X: Any, precomputed: Any
-    ) -> NDArray[Any]:
-        check_is_fitted(self, "labels_")
-        with Workers(self.n_jobs) as workers:
-            rows = self._labeller.intake.read(self, X, precomputed)
-            return in_chunks(partial(method, self._labeller), rows, workers)
 
     def _on_training_rows(self, method: Callable[[Labeller, Rows], NDArray[Any]]) -> NDArray[Any]:
         check_is_fitted(self, "labels_")

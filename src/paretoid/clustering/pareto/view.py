@@ -10,7 +10,7 @@ from paretoid.clustering.data.coordinates import MOST_AXES, NARROW
 from paretoid.clustering.data.reader import as_table
 from paretoid.clustering.data.rows import Dense
 from paretoid.clustering.pareto.workspace import Workspace
-from paretoid.clustering.proposers.named import PRECOMPUTED
+from paretoid.clustering.prediction.measures import PRECOMPUTED
 from paretoid.clustering.structure.graph import MOST_NEIGHBOURS
 from paretoid.views import ClusteringView
 

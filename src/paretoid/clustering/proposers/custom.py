@@ -1,72 +1,25 @@
 """Search by any distance, on the matrix of the sample."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.choice.criteria import Criteria
-from paretoid.clustering.data.rows import Dense, Precomputed, Rows
+from paretoid.clustering.data.rows import Dense
 from paretoid.clustering.data.sample import Labelled, Sample
 from paretoid.clustering.data.scaling import principal_axes
+from paretoid.clustering.prediction.measures import Function, Lookup, Metric
 from paretoid.clustering.predictors import ByMedoids, ByNeighbours, FullSearch, Predictor
 from paretoid.clustering.proposers.connected import grown, path_cuts, spread
-from paretoid.clustering.proposers.named import PRECOMPUTED, Metric
 from paretoid.clustering.proposers.protocol import Proposal
 from paretoid.clustering.structure.graph import NeighbourGraph
 from paretoid.clustering.structure.kmedoids import matrix_kmedoids, spread_draws
 from paretoid.clustering.structure.reachability import ReachabilityTree
-from paretoid.geometry.points import as_points
 from paretoid.geometry.spanning_tree import matrix_spanning_tree
 from paretoid.workers import Workers
-
-
-def checked_distances(name: str, values: Any, shape: tuple[int, int]) -> Floats:
-    """Return `values` as a matrix of finite distances that has the given shape."""
-    if np.shape(values) != shape:
-        raise ValueError(
-            f"the {name} distances must have shape {shape}, one for each pair of a row and a "
-            f"training row, got {np.shape(values)}"
-        )
-    matrix = as_points(f"the {name} distances", values)
-    if matrix.min() < -1e-9 * matrix.max():  # more than rounding
-        raise ValueError(f"the {name} distances must not be negative, got {matrix.min():g}")
-    return np.maximum(matrix, 0) if matrix.min() < 0 else matrix
-
-
-@dataclass(frozen=True)
-class Function:
-    """Measures with the user's function, from any rows to rows of the sample."""
-
-    name: str
-    function: Callable[[Floats, Floats], Any]
-    sample: Floats
-    unit: float = 1.0
-
-    def __call__(self, rows: Rows, targets: Ints) -> Floats:
-        A, B = rows.features.astype(np.float64), self.sample[targets].astype(np.float64)
-        try:
-            return checked_distances(self.name, self.function(A, B), (len(A), len(B))) / self.unit
-        except ValueError as error:
-            error.add_note(
-                "a distance f(A, B) takes two arrays of rows and returns a matrix, as cdist does"
-            )
-            raise
-
-
-@dataclass(frozen=True)
-class Lookup:
-    """Reads distances from a matrix, in the `columns` that stand for the rows of the sample."""
-
-    name: str
-    columns: Ints
-    unit: float = 1.0
-
-    def __call__(self, rows: Rows, targets: Ints) -> Floats:
-        assert isinstance(rows, Precomputed)
-        return rows.matrices[self.name].take(self.columns[targets], axis=1) / self.unit
 
 
 class Custom:
@@ -141,15 +94,3 @@ def measure_of(name: str, entry: Any, sample: Sample) -> Function | Lookup:
         if callable(entry)
         else Lookup(name, sample.positions)
     )
-
-
-def with_matrices(rows: Dense, matrices: dict[str, Any], training_rows: int) -> Precomputed:
-    """Return rows with their checked matrices of distances. With "precomputed", they are one."""
-    if PRECOMPUTED in matrices:
-        rows, matrices = (
-            Dense(rows.features[:, :0], rows.categorical[:0]),
-            {PRECOMPUTED: rows.features},
-        )
-    shape = len(rows.features), training_rows
-    checked = {name: checked_distances(PRECOMPUTED, m, shape) for name, m in matrices.items()}
-    return Precomputed(rows.features, rows.categorical, checked)

@@ -16,6 +16,12 @@ TREE_DIMENSIONS = 10  # with more, a k-d tree prunes so little that matrix produ
 class TreeIndex(NamedTuple):
     tree: KDTree
 
+    @property
+    def points(self) -> Floats:
+        """The points that the tree was built on, in their order."""
+        leaves = self.tree.low.transpose(0, 2, 1).reshape(-1, self.tree.low.shape[1])
+        return leaves[np.argsort(self.tree.order)]
+
     def __call__(self, queries: Floats, k: int, workers: Workers) -> tuple[Ints, Floats]:
         return neighbours(self.tree, queries, min(k, len(self.tree.order)), workers)
 
@@ -30,6 +36,10 @@ class DenseIndex(NamedTuple):
 
 class SparseIndex(NamedTuple):
     columns: csr_array
+
+    @property
+    def points(self) -> Any:
+        return csr_array(self.columns.T)
 
     def __call__(self, queries: Any, k: int, workers: Workers) -> tuple[Ints, Floats]:
         return sparse_neighbours(self.columns, queries, min(k, self.columns.shape[1]), workers)

@@ -1,4 +1,4 @@
-"""All that a fitted `ParetoClustering` needs for new rows, and nothing of its search."""
+"""All that a fitted model needs for new rows, and nothing of its search."""
 
 from collections.abc import Mapping
 from itertools import zip_longest
@@ -6,14 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Bools, Floats, Ints
+from paretoid.clustering.base.memberships import break_ties
 from paretoid.clustering.data.reader import Reader
 from paretoid.clustering.data.rows import Dense, Rows, Sparse
+from paretoid.clustering.evolution.prototypes import ByPaths
 from paretoid.clustering.outliers import NOISE, Outliers
+from paretoid.clustering.prediction.measures import (
+    METRICS,
+    PRECOMPUTED,
+    require_numbers,
+    with_matrices,
+)
 from paretoid.clustering.predictors import Predictor
-from paretoid.clustering.proposers.built_in import NAMES
-from paretoid.clustering.proposers.custom import with_matrices
-from paretoid.clustering.proposers.named import METRICS, PRECOMPUTED, Metric, require_numbers
+
+FADING = 0.7  # the remoteness from which memberships fade, to be even at 1
 
 
 class Intake(NamedTuple):
@@ -57,33 +64,41 @@ class Intake(NamedTuple):
         return self.prepare(self.reader.read(estimator, X), dict(zip_longest(self.matrices, given)))
 
 
-def intake_for(reader: Reader, wanted: Mapping[str, Any], training_rows: int) -> Intake:
-    """Set up the intake for the `named` distances."""
-    own = {name: entry for name, entry in wanted.items() if name not in NAMES}
-    metrics = {name: entry for name, entry in own.items() if isinstance(entry, Metric)}
-    embedding = next(
-        (n for n, metric in metrics.items() if metric.embed and len(wanted) == 1), None
-    )
-    strict = next((n for n in own if n not in metrics or not metrics[n].takes_tables), None)
-    matrices = [n for n, entry in own.items() if n not in metrics and not callable(entry)]
-    return Intake(reader, embedding, strict, matrices, training_rows)
-
-
 class Labeller(NamedTuple):
     """Gives rows their labels, memberships and outlier scores."""
 
     intake: Intake
     predictor: Predictor
-    outliers: Outliers | None  # None if the training rows were all alike
+    outliers: Outliers | None  # None if the predictor has its own, or the rows were all alike
     m: float
     noise: bool
+
+    @property
+    def rating(self) -> Outliers | None:
+        """What rates rows against the training rows, unless those were all alike."""
+        return self.predictor.outliers if isinstance(self.predictor, ByPaths) else self.outliers
 
     def labels(self, rows: Rows) -> Ints:
         labels = self.predictor.labels(rows)
         return np.where(self.outlier_scores(rows) > NOISE, -1, labels) if self.noise else labels
 
     def memberships(self, rows: Rows) -> Floats:
-        return self.predictor.memberships(rows, self.m)
+        """Return the memberships, which are even for a row unlike any training row."""
+        shares = self.predictor.memberships(rows, self.m)
+        if self.outliers is None or not self.predictor.is_sure_far_away:
+            return shares
+        doubts = (self.outliers.remoteness(rows) - FADING) / (1 - FADING)
+        far = np.flatnonzero(doubts > 0)
+        doubt = doubts[far, None].clip(max=1)
+        faded = (1 - doubt) * shares[far] + doubt / shares.shape[1]
+        shares[far] = break_ties(faded, shares[far].argmax(axis=1))
+        return shares
+
+    def unfamiliar(self, rows: Rows) -> Bools:
+        """Tell whether each row is unlike any training row."""
+        if self.rating is None:
+            return np.zeros(rows.features.shape[0], bool)
+        return self.rating.remoteness(rows) > 1
 
     def outlier_scores(self, rows: Rows) -> Floats:
-        return np.zeros(rows.features.shape[0]) if self.outliers is None else self.outliers(rows)
+        return np.zeros(rows.features.shape[0]) if self.rating is None else self.rating(rows)

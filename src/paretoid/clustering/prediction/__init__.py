@@ -1,0 +1,1 @@
+"""From a fitted model to the labels of new rows. Nothing here imports a search or scikit-learn."""
