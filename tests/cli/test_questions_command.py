@@ -64,6 +64,28 @@ def test_previous_takes_any_earlier_output_and_may_replace_it(run, designs, kind
     assert "Previous picks: 2 kept, 1 beaten" in done.err
 
 
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("more", ["", "--details", "--by run"])
+def test_previous_reads_what_was_written_from_a_file_without_a_header(run, kind, more):
+    Path("runs.dat").write_text("0 1\n0.2 0.2\n1 0\n\n2 3\n3 2\n")
+    count = len(run(f"select runs.dat -k 2 {more} -o list.{kind} --json").json["rows"])
+    assert f"picks: {count} kept." in run(f"select runs.dat -k 2 {more} --previous list.{kind}").err
+
+
+def test_previous_knows_designs_whose_names_were_guarded_against_spreadsheets(run, designs):
+    designs.assign(kind=[f"-O{n}" for n in range(len(designs))]).to_csv("designs.csv", index=False)
+    line = f"{SELECT} -k 3 --average-by kind"
+    run(f"{line} -o list.csv")
+    assert "'-O" in Path("list.csv").read_text()
+    assert "Previous picks: 3 kept." in run(f"{line} --previous list.csv").err
+
+
+def test_knees_are_named_with_their_group(run):
+    Path("runs.dat").write_text("2 3\n3 2\n\n0 9\n1 1\n9 0\n")
+    done = run("select runs.dat -k 2 --by run --knees 1")
+    assert "Knee of 2: row 3, with column 0 = 1, column 1 = 1" in done.err
+
+
 def test_small_files_get_every_option(run, designs):
     designs[:9].to_csv("part1.csv", index=False)
     designs[9:].iloc[:, ::-1].to_parquet("part2.parquet", index=False)

@@ -105,6 +105,12 @@ def test_a_smooth_bulge_has_one_knee():
     assert knees(1 - front(200, 3)) == [pytest.approx([0.42] * 3, abs=0.12)]
 
 
+def test_a_smooth_bulge_in_five_objectives_has_one_knee():
+    plane = np.random.default_rng(0).dirichlet(np.ones(5), 2000)
+    bulge = 1 - plane / np.linalg.norm(plane, axis=1)[:, None]
+    assert knees(bulge) == [pytest.approx([1 - 5**-0.5] * 5, abs=0.1)]
+
+
 @pytest.mark.parametrize(
     "points",
     [
@@ -160,6 +166,19 @@ def test_alternatives_do_nearly_as_well_and_differ_most(frames):
     assert frames.alternatives(1, 9, variables=["material"]).index.tolist() == [3]
     assert frames.alternatives(1, 1, within=0.1).index.tolist() == [5]
     assert frames.alternatives(0, 2).empty
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"id": [1, 2, 3, 4], "wall": [2, 3, 2, 2]},
+        {"params_wall": [2, 3, 2, 2], "time": [0, 1, 9, 5]},
+    ],
+)
+def test_a_repeat_of_the_same_design_is_no_alternative(others):
+    table = pd.DataFrame({"cost": 1, "mass": 1, **others})
+    picks = paretoid.select(table, 1, objectives=["cost", "mass"])
+    assert picks.alternatives(0).index.tolist() == [1]
 
 
 def test_questions_name_their_mistakes(frames):

@@ -128,6 +128,18 @@ def test_an_objective_that_is_constant_but_for_rounding_is_constant(indicator, k
     assert picks.best().indices == expected.best().indices
 
 
+def test_an_objective_that_is_zero_but_for_rounding_is_constant():
+    x = line(40)[:, 0]
+    slack = (x + 0.1) + (0.9 - x) - 1 + np.resize([0, 0.1 + 0.2 - 0.3], 40)
+    expected = paretoid.select(np.c_[line(40), 0 * x], 2).labels.tolist()
+    assert paretoid.select(np.c_[line(40), slack], 2).labels.tolist() == expected
+
+
+@pytest.mark.parametrize("units", [[1, 1, 1.6e-19], [2.0**-55] * 3])
+def test_steps_in_tiny_units_are_real(units):
+    assert len(paretoid.select(np.array([[0, 1, 2], [1, 2, 1]]) * units, 2)) == 2
+
+
 def test_small_steps_between_large_whole_numbers_are_real():
     assert len(paretoid.select([[2.0**52, 1], [2.0**52 + 1, 0]], 2)) == 2
 

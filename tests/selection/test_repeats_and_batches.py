@@ -37,6 +37,12 @@ def test_log_gives_even_ratios():
     assert ratios == pytest.approx([1] * 5, abs=0.2)
 
 
+@pytest.mark.parametrize(("flag", "names"), [(True, "all"), (False, None)])
+def test_log_takes_a_flag_as_maximise_does(flag, names):
+    one, other = (paretoid.select(line(9) + 1, 3, log=log) for log in (flag, names))
+    assert one.summary() == other.summary()
+
+
 @pytest.fixture
 def seeds():
     """Design 1 is poor, but for one lucky seed."""
@@ -96,6 +102,23 @@ def test_previous_picks_that_are_gone_or_ruled_out_are_replaced():
     earlier = [[0, 10], [3.5, 6.5], [5, 5], [9, 1]]
     picks = paretoid.select(10 * line(11).round(1), 4, previous=earlier, where="0<8")
     assert (picks.changes, len(picks)) == (["kept", "missing", "kept", "ruled out"], 4)
+
+
+@pytest.mark.parametrize("digits", [6, 10])
+@pytest.mark.parametrize("average_by", [None, "width"])
+def test_previous_picks_are_known_after_a_spreadsheet_rounds_them(digits, average_by):
+    rows = table(front(50, 2) * [1e4, 1e-5], width=np.arange(1, 51) / 7)
+    earlier = paretoid.select(rows, 6, average_by=average_by, **AIMS)
+    saved = earlier.rows.map(lambda cell: float(f"{cell:.{digits}g}"))
+    picks = paretoid.select(rows, 6, average_by=average_by, previous=saved, **AIMS)
+    assert (picks.changes, picks.indices.tolist()) == (["kept"] * 6, earlier.indices.tolist())
+
+
+@pytest.mark.parametrize(("then", "now"), [(3, 2.9999), (10**9, 10**9 - 1)])
+def test_a_small_gain_is_not_taken_for_rounding(then, now):
+    picks = paretoid.select([[now, 7]], 1, previous=[[then, 7]])
+    assert picks.changes == ["beaten"]
+    assert "column 1 = 7) is dominated" in picks.summary()
 
 
 def test_a_dominated_row_that_is_included_again_is_kept():

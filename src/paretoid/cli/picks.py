@@ -61,9 +61,11 @@ def send_picks(
 
 def _name_rows(label: str, table: Table, found: Selection, keywords: dict[str, Any]) -> None:
     rows = found.rows if "average_by" in keywords else table.rows(found.indices)
-    for row, cells in zip(found.indices, as_text(rows).to_dict("records"), strict=True):
-        values = ", ".join(f"{name} {cells[name]}" for name in found.objectives)
-        say(f"{label}: row {row}, with {values}")
+    form, groups = "{} {}" if table.named else "column {} = {}", found.groups
+    for at, cells in enumerate(as_text(rows).to_dict("records")):
+        values = ", ".join(form.format(name, cells[name]) for name in found.objectives)
+        group = "" if groups is None else f" of {groups[at]}"
+        say(f"{label}{group}: row {found.indices[at]}, with {values}")
 
 
 def send_curve(

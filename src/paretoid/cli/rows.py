@@ -46,16 +46,22 @@ def pick_details(picks: Selection) -> dict[str, Any]:
     return columns
 
 
-def earlier_rows(file: str, keywords: dict[str, Any]) -> pd.DataFrame:
-    """Read what an earlier run wrote."""
-    if Path(file).suffix.lower() == ".json":
+def earlier_rows(file: str, archive: Table, keywords: dict[str, Any]) -> pd.DataFrame:
+    """Read what an earlier run wrote from an `archive` like this one."""
+    if (kind := Path(file).suffix.lower()) == ".json":
         try:
             saved = json.loads(Path(file).read_bytes())
             return pd.DataFrame(saved["rows"] if isinstance(saved, dict) else saved)
         except (ValueError, KeyError):
             raise ValueError(f"--previous: {file} is not JSON that select wrote") from None
-    table = tables.read(file)
+    header = None
+    if not archive.named and kind in (".csv", ".tsv", ".xlsx"):
+        # Columns 0, 1, 2 got a header only if others, such as the run, were added to them.
+        header = int(tables.read(file, header=0).values.shape[1] > archive.values.shape[1])
+    table = tables.read(file, header=header)
     rows = table.values.copy()
     for name in set(rows) & set(keywords.get("average_by", [])):
-        rows[name] = table.text(name)  # 007 and 7 may be different designs
+        cells = table.text(name)  # 007 and 7 may be different designs
+        is_disarmed = cells.str.startswith("'") & ~cells.isin(archive.text(name))
+        rows[name] = cells.mask(is_disarmed, cells.str[1:])
     return rows

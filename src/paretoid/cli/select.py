@@ -117,7 +117,7 @@ def select(
         if by is not None:
             keywords["by"] = groups(table, frame, by, data)
         if previous is not None:
-            keywords["previous"] = earlier_rows(previous, keywords)
+            keywords["previous"] = earlier_rows(previous, table, keywords)
         if curve and k is not None:
             picks.send_curve(table, frame, k, keywords, to)
         else:

@@ -43,7 +43,8 @@ class Objectives(NamedTuple):
 
         A mapping may leave objectives out if they have a `default`.
         """
-        wanted = f"{option} needs a finite number for each objective ({', '.join(self.names)})"
+        which = "each objective" if default is None else "each objective, or some by name"
+        wanted = f"{option} needs a finite number for {which} ({', '.join(self.names)})"
         values: Any = given
         left_out = []
         if (by_name := _by_name(given)) is not None:
@@ -106,6 +107,8 @@ def find_objectives(table: InputTable, options: Options, others: Sequence[int]) 
 
 
 def _logs(table: InputTable, columns: list[int], log: Any) -> tuple[int, ...]:
+    if _is_flag(log):
+        log = "all" if log else []
     found = columns if isinstance(log, str) and log == "all" else table.find("log", log)
     for column in set(found) - set(columns):
         raise ValueError(f"log: column {table.names[column]!r} is not among the objectives")

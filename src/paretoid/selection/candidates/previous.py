@@ -1,6 +1,7 @@
 """What has become of the picks of an earlier selection."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +13,8 @@ from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.scaling import nearly_equal
 from paretoid.selection.candidates.table import InputTable, number
 
-_ROUGHLY = 1e-6  # of a value, which narrows the search quickly
+_ROUGHLY = 1e-5  # of a value, which narrows the search quickly
+_LEAST_DIGITS = 6  # that a spreadsheet keeps when it saves numbers as they are shown
 
 
 class EarlierPick(NamedTuple):
@@ -90,11 +92,16 @@ def _matched(
         if keys and twins.keys() >= set(keys):
             rows = np.arange(table.count)
             for now, before in map(cells.__getitem__, keys):
-                rows = rows[np.array([_same(cell, before[pick]) for cell in now[rows]], bool)]
+                is_same = np.array([_same(cell, before[pick]) for cell in now[rows]], bool)
+                if not is_same.any():
+                    numbers = np.array([number(cell) for cell in now[rows]])
+                    is_same = _matches(numbers[:, None], np.array([number(before[pick])]))
+                    is_same &= numbers != number(before[pick])  # 007 is not 7
+                rows = rows[is_same]
         else:
             margin = _ROUGHLY * abs(point[0])
             rows = np.flatnonzero((first >= point[0] - margin) & (first <= point[0] + margin))
-            rows = rows[_are_close(values[rows], point).all(axis=1)]
+            rows = rows[_matches(values[rows], point)]
         if keys and is_eligible[rows].any():  # only a design's first repeat is
             rows = rows[is_eligible[rows]]
         taken.add(row := max(rows.tolist(), key=partial(likeness, pick), default=None))
@@ -118,11 +125,21 @@ def _twins(old: InputTable, table: InputTable, aims: Objectives) -> dict[int, in
     return twins
 
 
-def _are_close(values: Floats, point: Floats) -> Bools:
-    """Allow for a workbook's fifteen digits, and for float32 that was written as text."""
+def _matches(values: Floats, point: Floats) -> Bools:
+    """Tell which rows equal a point or, if none does, give it when they are rounded for a file."""
     with np.errstate(invalid="ignore", over="ignore"):
         is_close = nearly_equal(values, point) | (values == point.astype(np.float32))
-    return np.asarray(is_close & np.isfinite(values))
+        is_close &= np.isfinite(values)
+        if not is_close.all(axis=1).any() and np.isfinite(point).all():
+            is_close |= np.abs(values - point) <= [_last_digit(at) / 2 for at in point.tolist()]
+    return np.asarray(is_close.all(axis=1))
+
+
+def _last_digit(value: float) -> float:
+    """Return the place value of the last digit that a number was written with."""
+    written = Decimal(repr(value))
+    last = min(int(written.as_tuple().exponent), written.adjusted() + 1 - _LEAST_DIGITS)
+    return 10.0**last if value else 0
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -14,7 +14,7 @@ from paretoid.selection.candidates.eligibility import Eligible, bounds_of, feasi
 from paretoid.selection.candidates.groups import Designs, Groups, average, group_keys, grouped
 from paretoid.selection.candidates.objectives import Objectives, checked_range, find_objectives
 from paretoid.selection.candidates.previous import EarlierPick, trace
-from paretoid.selection.candidates.scaling import ROUNDING, fit_scale, nearly_equal
+from paretoid.selection.candidates.scaling import ROUNDING, are_cancelled, fit_scale, nearly_equal
 from paretoid.selection.candidates.table import InputTable
 from paretoid.selection.candidates.yardstick import Yardstick
 from paretoid.selection.options import Options
@@ -128,14 +128,16 @@ def _flatten(
     """Make constant each objective that is so but for rounding, and tell whether there was one."""
     is_changed = False
     for at, (least, most) in enumerate(zip(low.tolist(), high.tolist(), strict=True)):
+        column = values[:, at]
         if 0 < most - least <= _SINGLE_ROUNDING * abs(most):
             is_single = table.cells(aims.columns[at]).dtype == np.float32
-            if nearly_equal(
-                low[at], high[at], rounding := _SINGLE_ROUNDING if is_single else ROUNDING
-            ):
+            rounding = _SINGLE_ROUNDING if is_single else ROUNDING
+            if nearly_equal(low[at], high[at], rounding):
                 with np.errstate(invalid="ignore"):  # in rows that are ruled out
-                    is_same = nearly_equal(values[:, at], low[at], rounding)
-                values[is_same & np.isfinite(values[:, at]), at], is_changed = least, True
+                    is_same = nearly_equal(column, low[at], rounding)
+                column[is_same & np.isfinite(column)], is_changed = least, True
+        elif 0 < most - least <= 2 * ROUNDING and are_cancelled(low, high)[at]:
+            column[np.abs(column) <= ROUNDING], is_changed = least, True
     return is_changed
 
 

@@ -13,6 +13,7 @@ from paretoid.selection.options import ScaleOption
 from paretoid.workers import Workers
 
 ROUNDING = 2.0**-47  # of a value: what a sum of some hundred terms may be off by
+_LAST_BIT = 2.0**-60  # of a number of about 0.005, so that larger ones are its multiples
 _BULK = 0.95  # the quantile at which an objective's tail begins
 _FAR = 20  # a tail is far if it makes the range this many times the bulk's
 _TAIL_ROOM = 0.25  # what a compressed tail may add to the bulk's range of 1
@@ -114,6 +115,17 @@ def nearly_equal(a: Floats, b: Floats, rounding: float = ROUNDING) -> Bools:
     size = np.maximum(np.abs(a), np.abs(b))
     are_exact = (a == np.rint(a)) & (b == np.rint(b)) & (size <= 2**53)
     return np.asarray(np.abs(a / 2 - b / 2) <= np.where(are_exact, 0, rounding / 2 * size))
+
+
+def are_cancelled(low: Floats, high: Floats) -> Bools:
+    """Tell which objectives, with these ranges, are 0 but for rounding, as 0.1 + 0.2 - 0.3 is.
+
+    Such a difference has only a few bits, unlike a measurement in tiny units. Data that is all
+    tiny has merely been scaled.
+    """
+    size = np.maximum(np.abs(low), np.abs(high))
+    has_few_bits = (low % _LAST_BIT == 0) & (high % _LAST_BIT == 0)
+    return np.asarray((size <= ROUNDING) & has_few_bits & (size.max() > ROUNDING**0.5))
 
 
 def _typical_spread(values: Floats) -> float:

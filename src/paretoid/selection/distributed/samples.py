@@ -9,7 +9,7 @@ from paretoid.geometry.columns import column_range, shifted
 from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.repeats import repeats
 from paretoid.selection.candidates.archive import Pool
-from paretoid.selection.candidates.scaling import Scale, nearly_equal
+from paretoid.selection.candidates.scaling import Scale, are_cancelled, nearly_equal
 from paretoid.selection.search.picking import along_front
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
@@ -42,7 +42,7 @@ class RowSample(NamedTuple):
     def without_rounding(self, workers: Workers) -> Floats:
         """Return the values, with any objective constant that is so but for rounding."""
         low, high = column_range(self.values, workers)
-        return np.where(nearly_equal(low, high), low, self.values)
+        return np.where(nearly_equal(low, high) | are_cancelled(low, high), low, self.values)
 
     def along_front(self) -> Self:
         return self.take(along_front(self.values))

@@ -7,9 +7,11 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.selection.candidates.archive import Archive
-from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.candidates.table import InputTable, number
 from paretoid.selection.candidates.yardstick import Yardstick, achievement
 from paretoid.selection.options import Columns
+
+_OPTUNA = "params_"  # how its tables tell the variables from times, states and attributes
 
 
 def unlike_equals(
@@ -48,9 +50,18 @@ def _variables(archive: Archive, variables: Columns | None) -> list[int]:
         columns = table.find("variables", variables)
     else:
         columns = [column for column in range(len(table.names)) if column not in taken]
+        parameters = [at for at in columns if str(table.names[at]).startswith(_OPTUNA)]
+        columns = parameters or [at for at in columns if not _counts_rows(table, at)] or columns
     if not columns:
         raise ValueError(f"alternatives need variables to differ in: {table.listing()}")
     return columns
+
+
+def _counts_rows(table: InputTable, column: int) -> bool:
+    cells = table.cells(column)
+    return number(cells[0]) in (0, 1) and all(
+        number(cell) == count for count, cell in enumerate(cells, int(number(cells[0])))
+    )
 
 
 def _gaps(table: InputTable, column: int, eligible: Ints, rows: Ints) -> Callable[[int], Floats]:

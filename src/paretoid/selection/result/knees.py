@@ -59,6 +59,9 @@ def sharpest_knees(values: Floats, aims: Objectives, workers: Workers) -> Ints:
             if len(seen) <= 1 and _PLATEAU * bends[peak].sharpness >= before:
                 knees = {knee: knees[knee] for knee in knees if knee not in seen}
                 knees[peak] = bends[peak], radius
+    # With many objectives, a smooth bulge is as sharp all round its middle, and so has no peak.
+    if not knees and bends[0].sharpness >= _CLEAR * _MIN_SHARPNESS:
+        knees[0] = bends[0], _RADII[-1]
 
     def tip(knee: int) -> int:
         bend, radius = knees[knee]

@@ -230,7 +230,8 @@ class Selection:
         Args:
             i: A position among the picks.
             n: How many rows at most.
-            variables: The columns in which to differ; by default all that have no other role.
+            variables: The columns in which to differ; by default Optuna's parameters, or else all
+                that have no other role and do not just count the rows.
             within: How much worse than the pick a row may be, as a share of each objective's range.
         """
         row, n = self._picks[self._position("i", i)], whole_number("n", n)

@@ -24,7 +24,8 @@ def describe_archive(archive: Archive, options: Options, picks: int, candidates:
         for name, upwards in zip(names, aims.maximise, strict=True)
     )
     lines = [
-        f"Picked {picks:,} of {candidates:,} candidates{groups}, from {rows:,} rows.",
+        f"Picked {picks:,} of {counted(candidates, 'candidate')}{groups}, "
+        f"from {counted(rows, 'row')}.",
         f"Objectives: {', '.join(directions)}",
     ]
     if others := [str(name) for at, name in enumerate(table.names) if at not in aims.columns]:
@@ -33,7 +34,7 @@ def describe_archive(archive: Archive, options: Options, picks: int, candidates:
     if archive.dropped:
         reasons = (f"{count:,} {reason}" for reason, count in archive.dropped.items())
         lines.append(f"Dropped: {', '.join(reasons)}")
-    if picks == sum(len(pool.rows) for pool in archive.pools):
+    if 1 < picks == sum(len(pool.rows) for pool in archive.pools):
         lines.append(f"There are only {picks:,} distinct candidates, so all are returned.")
     if archive.designs is not None:
         repeats = archive.designs.repeats[archive.eligible.rows]
@@ -70,8 +71,9 @@ def describe_changes(archive: Archive, picks: Ints) -> list[str]:
 
 
 def _spelt(archive: Archive, values: Floats) -> str:
+    form = "{} {:.6g}" if archive.table.is_named else "column {} = {:.6g}"
     pairs = zip(archive.objectives.names, values, strict=True)
-    return f"({', '.join(f'{name} {value:.6g}' for name, value in pairs if not np.isnan(value))})"
+    return f"({', '.join(form.format(*pair) for pair in pairs if not np.isnan(pair[1]))})"
 
 
 def describe_method(options: Options) -> str:
