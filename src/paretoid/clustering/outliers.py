@@ -13,7 +13,7 @@ NOISE = 0.5  # the score above which a row is background noise
 # Only a cluster's denser rows are trusted to describe it, since the others may all be noise.
 DENSE, TYPICAL = 0.05, 0.3  # quantiles of its rows' log reach
 LIMIT = 4.0  # times the gap between the two, above the typical; few rows of a Gaussian lie beyond
-LEAST_LIMIT = 0.25  # in log reach, for rows as evenly spaced as a lattice's
+LEAST_LIMIT = 0.4  # in log reach and over the root of the columns, for rows as even as a lattice's
 LEAST_HORIZON, MOST_HORIZON = 2.0, 4.0  # times the reach of a row of the sample
 SPARSE = 0.95  # the quantile of all rows' reach that counts as the least, for a horizon
 
@@ -46,12 +46,13 @@ class Outliers(NamedTuple):
             return distances[:, 0] / self.horizons[near[:, 0]]
 
 
-def fit_outliers(search: Search, reach: Floats, labels: Ints) -> Outliers:
+def fit_outliers(search: Search, reach: Floats, labels: Ints, columns: int) -> Outliers:
     """Describe each cluster of the sample, whose rows have this `reach`."""
     logs, sizes = np.log(reach + 1e-300), np.bincount(labels)
     ordered, starts = logs[np.lexsort((logs, labels))], sizes.cumsum() - sizes
     dense, typical = (ordered[starts + (share * sizes).astype(int)] for share in (DENSE, TYPICAL))
-    limit = max(LIMIT * float(np.median((typical - dense)[labels])), LEAST_LIMIT)
+    least = LEAST_LIMIT / max(columns, 2) ** 0.5
+    limit = max(LIMIT * float(np.median((typical - dense)[labels])), least)
     # The floor holds where rows coincide, as counts do, and their own reach says nothing.
     floor = LEAST_HORIZON * float(np.quantile(reach, SPARSE)) or 1.0
     factor = np.clip(np.exp(min(limit, 100)), LEAST_HORIZON, MOST_HORIZON)

@@ -19,7 +19,7 @@ from paretoid.clustering.structure.survey import Survey
 
 BANDWIDTH = 0.12  # of the distance between the two means
 TUBE = 0.8  # the share of the two clusters' rows that lie as near the line as those counted
-SPARSER = 0.2  # the rise in log reach at a boundary from which its dip counts in full
+SPARSER = 0.4  # the fall in log density at a boundary from which its dip counts in full
 FLAT = -1.0  # nats by which two Gaussians may fall short of a uniform, and still count
 APART = 4.0  # the Mahalanobis distance between means that counts as a gap of 1
 # The strength that a boundary needs grows with the number of boundaries in its group, since a
@@ -69,7 +69,7 @@ def _boundaries(survey: Survey, labels: Ints, parents: Ints) -> tuple[Ints, Bool
     touching |= touching.T | np.eye(len(parents), dtype=bool)
     pairs = np.argwhere(np.triu(touching & siblings, 1))
     strengths = _strengths(gaussians, labels, pairs, touching)
-    strengths *= _sparseness(survey.views[-1].graph, labels, pairs)
+    strengths *= _sparseness(survey.views[-1].graph, labels, pairs, max(gaussians.numbers, 2))
     tree = minimum_spanning_tree(coo_array((1 + strengths, tuple(pairs.T)), siblings.shape)).tocoo()
     pairs, logs = np.column_stack(tree.coords).astype(np.int64), np.log(tree.data - 1 + _FLOOR)
     owners = np.unique(parents[pairs[:, 0]], return_inverse=True)[1]
@@ -127,7 +127,7 @@ def _is_flat(values: Floats, is_first: Bools) -> bool:
     return bool(np.log(densities * width / math.sqrt(2 * math.pi) + 1e-300).sum() < FLAT)
 
 
-def _sparseness(graph: NeighbourGraph, labels: Ints, pairs: Ints) -> Floats:
+def _sparseness(graph: NeighbourGraph, labels: Ints, pairs: Ints, dimensions: int) -> Floats:
     """Return how much sparser each pair's boundary is than its clusters, from 0 up to 1.
 
     A curve that is cut in two has a dip along the line between its halves, but no sparse rows.
@@ -140,5 +140,5 @@ def _sparseness(graph: NeighbourGraph, labels: Ints, pairs: Ints) -> Floats:
     totals = np.bincount(codes, logs[ends].max(axis=0), k * k)[wanted]
     within = np.bincount(labels, logs) / np.bincount(labels)
     rises = np.where(links, totals / np.maximum(links, 1) - within[pairs].mean(axis=1), np.inf)
-    shares: Floats = (rises / SPARSER).clip(0, 1)
+    shares: Floats = (dimensions * rises / SPARSER).clip(0, 1)
     return shares

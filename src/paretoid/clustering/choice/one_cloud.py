@@ -22,6 +22,7 @@ from paretoid.clustering.structure.micro_clusters import merge_ward, micro_clust
 from paretoid.workers import Workers
 
 MOST_ROWS, MOST_COLUMNS, MIXTURE_AXES = 2000, 48, 12
+_LATTICE = 10  # a lattice has a value in at least one of this many steps
 ROWS_PER_COLUMN = 5  # with fewer, the test would miss real clusters
 # Generated clouds nearly always stay below these.
 PEAK, PEAK_GROWTH = 4.6, 0.1  # the z-score of a second peak, and its rise with the log of the cells
@@ -57,7 +58,7 @@ def _observations(
 ) -> Floats:
     """Return evenly spaced rows, each value spread over its step. Rows on a lattice may repeat."""
     steps, levels = resolution(points[:: len(points) // MOST_ROWS + 1])
-    if 2 * levels.max() > min(len(points), MOST_ROWS // 2) and points.shape[1] > 1:
+    if (np.ptp(points, axis=0) > _LATTICE * levels * steps)[steps > 0].any():
         weights, count = np.ones(len(points)), len(points)
     size, totals = int(min(count, MOST_ROWS)), np.cumsum(weights)
     X = points[np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)]

@@ -13,6 +13,7 @@ from paretoid.geometry.magnitude import ROUNDING
 FEWEST_ROWS = 30  # with fewer, a column's kind cannot be told from its values
 MOST_STEPS = 20  # a count or a rating has at most this many values, in equal steps
 SKEW = 2.0  # an amount reaches this many times as far above its median as below it
+TAIL = 0.2  # and its last percentiles reach this much further again, as a bounded scale's do not
 LONE_CATEGORY = "category, unrelated to the other columns"  # kept, where nothing else is left
 
 
@@ -84,7 +85,7 @@ def fit_encoder(
     numbers, categories = used[~discrete[used]], used[discrete[used]]
     knees = np.zeros(len(numbers))
     for at, j in enumerate(numbers):
-        if infer and len(values[j]) >= 8:
+        if infer and kinds[j] == "number" and len(values[j]) >= 8:
             knees[at] = _knee(cells[filled[:, j], j], weights[filled[:, j]])
     kinds[numbers[knees > 0]] = "skewed amount, by its logarithm"
     owners = np.repeat(categories, [len(values[j]) for j in categories])
@@ -127,8 +128,8 @@ def _knee(values: Floats, weights: Floats) -> float:
     A large cluster beside small ones is skewed too. So the logarithm must also make a mixture of
     equally wide Gaussians likelier, which it does if the spread grows with the level.
     """
-    low, median, high = quantiles(values, weights, [0.05, 0.5, 0.95])
-    if low < 0 or high - median <= SKEW * (median - low):
+    low, median, high, top = quantiles(values, weights, [0.05, 0.5, 0.95, 0.99])
+    if low < 0 or high - median <= SKEW * (median - low) or top - high < TAIL * (high - median):
         return 0
     positive = values > 0
     knee = float(quantiles(values[positive], weights[positive], [0.25])[0] / 2)

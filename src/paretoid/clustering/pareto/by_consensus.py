@@ -15,10 +15,11 @@ from paretoid.clustering.structure.gaussians import cluster_sizes
 
 # How much worse than the consensus a partition from outside the committee scores: if it is sharp
 # or was learnt from labels, and otherwise.
-OUTSIDER, STRAY = 2.0, 7.0
+OUTSIDER, STRAY = 3.5, 7.0
 # Clusters stand clear with a normalised cut, over the entropy, below the first, and a mean log
 # depth above the second. Gaps must be deeper to overrule categories, which they do not see.
 CLEAR_CUT, CLEAR_DEPTH, DEPTH_AGAINST_CATEGORIES = 0.004, -0.6, 0.0
+MOST_HIDDEN = 8  # clusters that are looked for within those that stand clear
 BALANCED = 0.5  # the entropy of sizes, as a share of the most possible, that specks do not reach
 
 
@@ -47,6 +48,16 @@ def by_consensus(
         and _overrules(space, clear, candidates[0])
     ):
         candidates = put_first(clear, candidates)
+    is_table = has_numbers and survey.coordinates.form == "table"
+    if low < high and is_table and _is_sharp(space, candidates[0]):
+        # The gaps between clusters that stand clear dwarf those between any that touch, and
+        # stretch the columns' scales. A mixture is misled by neither.
+        coarse = candidates[0]
+        if likeliest := committee.likeliest(
+            range(coarse.k + 1, min(high, coarse.k + MOST_HIDDEN) + 1)
+        ):
+            finer = space.split_at_dips(coarse, likeliest, high)
+            candidates = candidates if finer is coarse else put_first(finer, candidates)
     return candidates + committee.coarser(candidates[0])
 
 

@@ -10,12 +10,10 @@ from paretoid.clustering.choice.criteria import (
     Criteria,
     log_product,
 )
-from paretoid.clustering.choice.dips import has_dips, split_at_dips
-from paretoid.clustering.choice.partitions import ALIKE, agreement
+from paretoid.clustering.choice.dips import has_dips
 from paretoid.clustering.pareto.candidates import Candidate, distinct, proposed, put_first
 from paretoid.clustering.pareto.workspace import Workspace
 from paretoid.clustering.proposers.compact import Euclidean
-from paretoid.clustering.proposers.connected import by_neighbours
 
 BLURRED = 0.15  # clusters whose normalised cuts add up to more than this may follow no gaps
 ADEQUATE = 0.07  # the misfit above which a mixture is too coarse for its Gaussians to be tested
@@ -57,23 +55,9 @@ def by_criteria(
         likeliest = min(mixtures, key=misfits.__getitem__, default=best)
         answer = candidates[best]
         if np.exp(misfits[likeliest]) < ADEQUATE:
-            answer = _with_touching_clusters(space, answer, candidates[likeliest], high)
+            answer = space.split_at_dips(answer, candidates[likeliest], high)
         return (candidates if answer is candidates[best] else put_first(answer, candidates)), True
     return candidates, _follows_gaps(space, candidates, best, criteria)
-
-
-def _with_touching_clusters(
-    space: Workspace, coarse: Candidate, mixture: Candidate, high: int
-) -> Candidate:
-    """Split a candidate's clusters where a mixture finds dips within them."""
-    if mixture.proposal.fit is None:
-        return coarse
-    labels = split_at_dips(space.survey, coarse.labels, mixture.proposal.fit)
-    if not coarse.k < labels.max() + 1 <= high:
-        return coarse
-    if mixture.k == labels.max() + 1 and agreement(mixture.labels, labels) >= ALIKE:
-        return mixture
-    return Candidate("path", by_neighbours(space.survey.views[-1], labels))
 
 
 def _follows_gaps(

@@ -37,6 +37,7 @@ STEP = 1.25  # between the numbers of clusters that are rated
 ALWAYS_RATED = 200  # clusters; beyond, the ratings end once they have passed their best
 OWN_START_BUDGET = 2_000_000  # rows × clusters, beyond which k-means starts from a layout's pieces
 MARKED_DROP = 1.8  # between the losses of successive merges, at which a coarser level lies
+THINNED = 0.05  # a sample thins small clusters out most, so there k's exponent is this much higher
 EXACT_UP_TO = 50  # clusters, up to which those next to the best are rated too
 LEVELS, LEVEL_STEP = 4, 1.7  # how many of them are offered, and how far apart after the best two
 CLUSTER_SHARE = 12  # with k open, a cluster is taken to hold one in this many rows
@@ -63,6 +64,7 @@ class Committee:
         survey, workers = space.survey, space.workers
         self._is_wide = survey.coordinates.form == "wide"
         points = survey.joint[-1].points
+        self._is_thinned = self._is_wide and total > 2 * len(self._weights)
         self._by_prototypes = not issparse(points) and total * points.size > SEARCH_BUDGET
         rows = len(self._weights) // (low if low == high else CLUSTER_SHARE)
         self._spaces = made = spaces(survey, rows, space.rng, workers)
@@ -99,6 +101,30 @@ class Committee:
         means = cluster_means(view.points, self._weights, pieces).astype(np.float32)
         owners = cells // (micro.max() + 1)
         return "euclidean", Proposal(labels, ByPrototypes(view.scaling, means, owners))
+
+    def likeliest(self, counts: range) -> Candidate | None:
+        """Return the mixture with one covariance and the best BIC, started from the layouts."""
+        gaussians, mahalanobis = self._space.survey.gaussians, self._space.built_in.mahalanobis
+
+        def fitted(task: tuple[int, WardTree]) -> tuple[float, Proposal]:
+            start = gaussians.moments(task[1].kmeans(task[0], self._workers, rounds=5))
+            proposal = mahalanobis.fitted(start, shared=True, rounds=15)
+            assert proposal.fit
+            rows = len(proposal.labels)
+            is_whole = np.bincount(proposal.labels, minlength=len(start.sizes)).all()
+            price = proposal.fit.parameters * math.log(rows) / 2 / rows if is_whole else math.inf
+            return proposal.fit.likelihood - price, proposal
+
+        tasks = [
+            (k, tree)
+            for k in counts
+            if gaussians.can_afford(10 * k)
+            for tree in (self._broad, self._close)
+        ]
+        merit, best = max(
+            self._workers.map(fitted, tasks), key=lambda pair: pair[0], default=(-math.inf, None)
+        )
+        return Candidate("mahalanobis", best) if best and merit > -math.inf else None
 
     def coarser(self, answer: Candidate) -> list[Candidate]:
         """Return the answer's clusters in broader groups, if Ward's rule finds marked ones."""
@@ -167,7 +193,8 @@ class Committee:
         width = silhouette(self._spaces.broad, self._weights, labels, workers)
         measures = modularity(self._spaces.links, labels), width, adjusted_rand(labels, direct)
         exponents = FOR_WIDE_ROWS if self._is_wide else FOR_TABLES
-        return Rating(*measures, stability, k).log_product(exponents), support
+        thinned = THINNED * self._is_thinned * math.log(k)
+        return Rating(*measures, stability, k).log_product(exponents) + thinned, support
 
     def _in_layout(self, tree: WardTree, k: int) -> Ints:
         """Return the clusters of a mixture in a layout, which unlike k-means allows any sizes."""

@@ -145,10 +145,10 @@ def _search_sample(space: Workspace, request: Request, total: int) -> tuple[list
 def _is_cloud(space: Workspace, best: Candidate) -> bool:
     """Tell whether neither the best candidate's boundaries nor a general test show clusters."""
     graph, labels = space.graph, best.labels
-    if np.log(graph.reachability.depths(labels) + 1e-9).mean() > SURELY_APART:
-        return False
-    # Along a line any wide gap between neighbours cuts the graph, and in a plane none does.
+    # Along a line, chance alone leaves deep valleys and cuts the graph.
     is_line = space.has_features and space.survey.points.shape[1] == 1
+    if np.log(graph.reachability.depths(labels) + 1e-9).mean() > SURELY_APART + is_line:
+        return False
     is_cut = graph.normalised_cut(labels) * math.sqrt(len(labels)) < SURELY_CUT
     can_tell = not is_line and np.bincount(labels).min() >= FEWEST_APART
     if (can_tell and is_cut) or not space.is_one_cloud():

@@ -23,7 +23,7 @@ from paretoid.clustering.structure.gaussians import cluster_means
 from paretoid.workers import Workers
 
 MOST_LEVELS = 5
-GOOD = 6.0  # how much worse than the best, in log score, a level other than the runner-up may be
+GOOD = 6.0  # how much worse than the best, in log score, an answer other than the runner-up may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,10 @@ class Solutions:
         if self.space is None:
             return None
         return fit_outliers(
-            self.space.neighbours, self.space.graph.reach, self.candidates[chosen].labels
+            self.space.neighbours,
+            self.space.graph.reach,
+            self.candidates[chosen].labels,
+            self.data.features.shape[1],
         )
 
     def exemplars(self, chosen: int, labels: Ints) -> Ints:
@@ -95,11 +98,16 @@ class Solutions:
         return exemplars
 
     def ranking(self, most: int, first: int | None = None) -> list[int]:
-        """Return up to `most` really different candidates, best first or else `first`."""
+        """Return up to `most` really different candidates, best first or else `first`.
+
+        After the runner-up, they must be good.
+        """
         scores = np.array([candidate.score for candidate in self.candidates], float)
         if first is not None:
             scores[first] = -np.inf
-        return ranked(scores, [candidate.labels for candidate in self.candidates], most)
+        order = ranked(scores, [candidate.labels for candidate in self.candidates], most)
+        worst = min(candidate.score for candidate in self.candidates) + GOOD
+        return order[:2] + [i for i in order[2:] if scores[i] < worst]
 
     def levels(self) -> list[int]:
         """Return the best candidate, its runner-up and the best few of other k, coarse to fine."""
@@ -107,7 +115,7 @@ class Solutions:
         for i in self.ranking(4 * MOST_LEVELS):
             candidate, others = self.candidates[i], [self.candidates[j] for j in kept]
             is_new = all(candidate.k != other.k for other in others)
-            if len(kept) < 2 or (is_new and candidate.score < others[0].score + GOOD):
+            if len(kept) < 2 or is_new:
                 kept.append(i)
         return sorted(kept[:MOST_LEVELS], key=lambda i: self.candidates[i].k)
 

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from paretoid.clustering.choice.criteria import CUT_FLOOR, FEATURES, Criteria, evaluate
+from paretoid.clustering.choice.dips import split_at_dips
 from paretoid.clustering.choice.one_cloud import MIXTURE_AXES, MOST_ROWS, is_one_cloud
+from paretoid.clustering.choice.partitions import ALIKE, agreement
 from paretoid.clustering.data.coordinates import Coordinates
 from paretoid.clustering.data.encoder import FEWEST_ROWS, LONE_CATEGORY
 from paretoid.clustering.data.sample import Sample
 from paretoid.clustering.pareto.candidates import Candidate
 from paretoid.clustering.predictors import IndexSearch, Search
 from paretoid.clustering.proposers.built_in import NAMES, built_in
+from paretoid.clustering.proposers.connected import by_neighbours
 from paretoid.clustering.proposers.custom import Custom, measure_of
 from paretoid.clustering.proposers.protocol import Distance
 from paretoid.clustering.structure.gaussians import Fit
@@ -92,6 +95,17 @@ class Workspace:
             spaces.append(coordinates.columns(self.sample.rows[rows][some].features))
             weights = weights[some]
         return all(is_one_cloud(points, weights, count, self.rng) for points in spaces)
+
+    def split_at_dips(self, coarse: Candidate, mixture: Candidate, high: int) -> Candidate:
+        """Split a candidate's clusters where a mixture finds dips within them, if there are any."""
+        if mixture.proposal.fit is None:
+            return coarse
+        labels = split_at_dips(self.survey, coarse.labels, mixture.proposal.fit)
+        if not coarse.k < labels.max() + 1 <= high:
+            return coarse
+        if mixture.k == labels.max() + 1 and agreement(mixture.labels, labels) >= ALIKE:
+            return mixture
+        return Candidate("path", by_neighbours(self.survey.views[-1], labels))
 
     def release(self) -> None:
         """Free what labelling rows does not need, and what does not pickle."""

@@ -107,9 +107,15 @@ def dequantised(points: Floats, rng: np.random.Generator) -> Floats:
 
     Rounding leaves gaps that are no valleys. Two levels may be real clusters, and stay as they are.
     """
-    steps, levels = resolution(points)
-    steps[(levels < 3) | (levels > len(points) / 10)] = 0
-    return points + steps * rng.uniform(-0.5, 0.5, points.shape) if steps.any() else points
+    spread = points
+    levels = resolution(points)[1]
+    for j in np.flatnonzero((levels >= 3) & (levels <= len(points) / 10)):
+        values, codes = np.unique(points[:, j], return_inverse=True)
+        gaps = np.diff(values)
+        steps = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])  # to the nearer value
+        spread = points.copy() if spread is points else spread
+        spread[:, j] += steps[codes] * rng.uniform(-0.5, 0.5, len(points))
+    return spread
 
 
 def _has_background(view: ScaledView, rng: np.random.Generator, workers: Workers) -> bool:
