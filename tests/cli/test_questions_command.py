@@ -80,6 +80,12 @@ def test_previous_knows_designs_whose_names_were_guarded_against_spreadsheets(ru
     assert "Previous picks: 3 kept." in run(f"{line} --previous list.csv").err
 
 
+def test_numbers_that_name_a_design_stay_numbers_for_alternatives(run):
+    Path("runs.csv").write_text("wall,u,v\n2,100,1\n2,100,1\n2.1,101,1\n9,102,1\n5,0,99\n")
+    done = run("select runs.csv -k 2 --objectives u,v --average-by wall --alternatives 2,1")
+    assert done.table.wall.tolist() == ["9"]
+
+
 def test_knees_are_named_with_their_group(run):
     Path("runs.dat").write_text("2 3\n3 2\n\n0 9\n1 1\n9 0\n")
     done = run("select runs.dat -k 2 --by run --knees 1")

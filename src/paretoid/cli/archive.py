@@ -25,12 +25,13 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Return the data, and the keywords of `select` that describe it."""
     frame = table.values.copy(deep=False)
     scale, feasible, constraints = data.scale, data.feasible, data.constraints
+    naming = find(table, "--average-by", data.average_by) if data.average_by else []
     options = given(
         objectives=_words_or_columns(table, data.objectives, {"all": "all"}),
         maximise=_words_or_columns(table, data.maximise, {"all": True, "none": False}),
         scale=scale.lower() if scale.isalpha() else numbers("--scale", scale),
         log=_words_or_columns(table, data.log, {"all": "all"}),
-        average_by=data.average_by and list(map(str, find(table, "--average-by", data.average_by))),
+        average_by=list(map(str, naming)) or None,
         pareto_filter=data.pareto_filter,
         feasible=feasible and str(find(table, "--feasible", feasible, one=True)[0]),
         constraints=constraints and list(map(str, find(table, "--constraints", constraints))),
@@ -53,8 +54,8 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
     if options.get("objectives") == "all" and frame.columns[0] == ROW_NAMES:
         is_compared = ROW_NAMES in dict(_bounds(frame, data))
         frame = frame if is_compared else frame.drop(columns=ROW_NAMES)
-    for name in find(table, "--average-by", data.average_by) if data.average_by else []:
-        frame[name] = table.text(name)  # 1.1 and 1.10 are different designs
+    for name in naming:
+        frame[name] = table.typed(name)  # 1.1 and 1.10 are different designs
     if exact := _compared_exactly(table, data):
         for name in exact - set(_named(frame, "objectives", options.get("objectives", "all"))):
             frame[name] = table.typed(name)
