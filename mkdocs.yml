@@ -24,6 +24,7 @@ nav:
       - deciding.md
       - selecting.md
       - clustering.md
+      - after-the-fit.md
       - methods.md
       - command-line.md
       - files.md

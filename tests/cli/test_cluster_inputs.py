@@ -104,6 +104,16 @@ def test_fmfcmdm_refuses_what_it_lacks(run, customers, option):
     assert f"{option.split()[0]} does not apply" in mistake
 
 
+def test_the_summary_describes_and_tests_each_cluster(run, customers):
+    done = run("cluster a.csv --stability --json")
+    result, youngest = done.json, done.json["labels"][0]
+    text = result["descriptions"][youngest]
+    assert set(text.split(", ")) >= {"high spend", "region is north"}
+    assert f"Cluster {youngest}, 50 rows (33%): {text}\n  typical: " in done.err
+    assert min(result["stability"]) > 0.95
+    assert done.err.count("highly stable") == 3
+
+
 def test_levels_are_listed_and_can_be_chosen(run, customers):
     done = run("cluster a.csv --json")
     levels = done.json["levels"]
@@ -184,6 +194,10 @@ def test_a_sparse_matrix_stays_sparse(run):
     assert sparse.issparse(tables.read("a.npz", sparse=True).sparse)
     assert adjusted_rand_score(CLASSES, run("cluster a.npz -k 3").table.cluster) == 1
     assert run("cluster a.npz -k 3 --join titles.csv").table.title[149] == "t149"
+    Path("terms.txt").write_text("".join(f"{'abc'[j % 3]}{j}\n" for j in range(300)))
+    texts = run("cluster a.npz -k 3 --terms terms.txt --json").json["descriptions"]
+    assert sorted("".join({term[0] for term in text.split(", ")}) for text in texts) == list("abc")
+    assert "151 lines" in run("cluster a.npz --terms titles.csv").mistake
     assert "is no table" in run("select a.npz -k 3").mistake
     assert "sparse" in run("cluster a.npz --method fmfcmdm").mistake
     np.savez("b.npz", X=counts)

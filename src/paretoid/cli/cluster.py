@@ -30,6 +30,9 @@ def cluster(
         int | None, option(_DATA, "Another of the levels that the summary lists.", metavar="N")
     ] = None,
     noise: Annotated[bool, option(_DATA, "Label background rows -1.", "--noise")] = False,
+    stability: Annotated[
+        bool, option(_DATA, "Say how well each comes back in 20 resamples.", "--stability")
+    ] = False,
     columns: shared.Columns,
     method: Annotated[
         str, option(SEARCH, "pareto, or fmfcmdm for the paper's method.", metavar="NAME")
@@ -91,7 +94,8 @@ def cluster(
             model.set_params(categorical=features.categorical)
         model.set_params(progress=wants_progress(progress, long=features.X.size > 10_000))
         model.fit(features.X, **features.fitting)
-        send_clusters(table, features, model if level is None else _at_level(model, level), to)
+        model = model if level is None else _at_level(model, level)
+        send_clusters(table, features, model, to, with_stability=stability)
 
 
 def _estimator(method: str, settings: dict[str, Any], for_pareto: dict[str, Any]) -> Any:

@@ -1,20 +1,20 @@
-"""`paretoid cluster`: a fitted model's answer as rows, figures and words."""
+"""`paretoid cluster`: a fitted model's answer as rows and figures."""
 
-import sys
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
+from paretoid.cli.cluster_summary import cluster_lines, column_lines, level_lines
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.features import Features
-from paretoid.cli.screen import say, show
+from paretoid.cli.screen import say
 from paretoid.cli.source import introduce
+from paretoid.clustering.appraisal.methods import categories_of, stability_of
+from paretoid.clustering.appraisal.profile import profile
 from paretoid.tables import Table
-from paretoid.views import counted
 
-_MOST_LISTED = 40  # columns in a line of the summary
-_MOST_PROFILED = 12
 _FEW_CLUSTERS, _MOST_CLUSTERS, _MOST_MEMBERSHIPS = 10, 128, 20_000_000
 # An outlier score needs each row's neighbours, which for more would take longer than the fit.
 _MOST_SCORED_ROWS, _MOST_SCORED_CELLS = 100_000, 5_000_000
@@ -25,25 +25,17 @@ def has_room_for_memberships(rows: int, k: int) -> bool:
     return k <= _FEW_CLUSTERS or (k <= _MOST_CLUSTERS and rows * k <= _MOST_MEMBERSHIPS)
 
 
-def send_clusters(table: Table, features: Features, model: Any, to: Destinations) -> None:
+def send_clusters(
+    table: Table, features: Features, model: Any, to: Destinations, *, with_stability: bool
+) -> None:
     """Say what was found, and write each row with its cluster, memberships and outlier score."""
     X, k, labels = features.X, model.n_clusters_, model.labels_
     kinds, left_out = _columns(features, model)
-    sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
+    levels, clusters = _levels(model), _profile(features, model)
+    stability = stability_of(model, X, labels) if with_stability else None
     introduce(table)
-    _say_columns(features, model, kinds, left_out)
-    say(model.reason_)
-    if len(levels := _levels(model)) > 1:
-        spelt = (
-            f"{i}: k = {at['k']}" + " (this one)" * at["chosen"] for i, at in enumerate(levels)
-        )
-        say(f"Levels, for --level: {'; '.join(spelt)}")
-    if noise := int((labels < 0).sum()):
-        say(f"Noise, labelled -1: {counted(noise, 'row')}")
-    say("", "Sizes and medians:")
-    shown = _medians(features, model, list(kinds)[:_MOST_PROFILED]).dropna(axis=1, how="all")
-    shown.insert(0, "rows", sizes, allow_duplicates=True)
-    show(shown.rename_axis("cluster"), sys.stderr)
+    say(*column_lines(features, model, kinds, left_out), model.reason_, *level_lines(levels))
+    say("", *cluster_lines(clusters, stability))
 
     shares = model.memberships_ if has_room_for_memberships(len(labels), k) else None
     scores = _outlier_scores(model, X)
@@ -65,8 +57,11 @@ def send_clusters(table: Table, features: Features, model: Any, to: Destinations
             "kinds": list(kinds.values()),
             "left_out": left_out,
             "levels": levels,
-            "sizes": sizes,
-            "noise": noise,
+            "sizes": clusters["size"].iloc[:k],
+            "noise": (labels < 0).sum(),
+            "descriptions": clusters["description"].iloc[:k],
+            "distinctive": [list(map(str, names)) for names in clusters["distinctive"].iloc[:k]],
+            "stability": stability,
             "medians": np.where(np.isnan(medians), None, medians),  # type: ignore[call-overload]
             "medoid_indices": model.medoid_indices_,
             "labels": labels,
@@ -93,25 +88,12 @@ def _columns(features: Features, model: Any) -> tuple[dict[Any, str], dict[str, 
     return kinds, left_out
 
 
-def _say_columns(
-    features: Features, model: Any, kinds: dict[Any, str], left_out: dict[str, str]
-) -> None:
-    if features.are_vectors:
-        source = f", in {features.names[0]}" if len(features.names) == 1 else ""
-        say(f"Features: vectors of {features.X.shape[1]:,} numbers{source}, not written back")
-    elif "haversine" in (getattr(model, "distances", None) or ()):
-        say("Features: {} (latitude), {} (longitude)".format(*features.names))
-    else:
-        say(f"Features: {_listing(list(kinds))}")
-        for kind in dict.fromkeys(kinds.values() if set(kinds.values()) != {"number"} else ()):
-            say(f"  {kind}: {_listing([name for name in kinds if kinds[name] == kind])}")
-    if left_out:
-        say(f"Left out: {_listing([f'{name} ({why})' for name, why in left_out.items()])}")
-
-
-def _listing(items: list[Any]) -> str:
-    more = len(items) - _MOST_LISTED
-    return ", ".join(map(str, items[:_MOST_LISTED])) + f" and {more:,} more" * (more > 0)
+def _profile(features: Features, model: Any) -> pd.DataFrame:
+    """Return the clusters' profile. Dense vectors have no columns worth naming, and get sizes."""
+    labels, k = model.labels_, model.n_clusters_
+    if features.are_vectors and not issparse(features.X):
+        return profile(features.X[:, :0], labels, k)
+    return profile(features.X, labels, k, features.terms, categories_of(model))
 
 
 def _levels(model: Any) -> list[dict[str, Any]]:

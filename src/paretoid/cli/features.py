@@ -1,6 +1,7 @@
 """Which of a file's columns are clustered."""
 
 import re
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from paretoid.cli.options import Columns
 from paretoid.cli.source import find
 from paretoid.clustering.data.schema import is_named_like_an_id
 from paretoid.tables import Table
-from paretoid.tables.errors import ReadError
+from paretoid.tables.errors import ReadError, naming, read_as
 from paretoid.tables.numbers import holds_dates
 
 # What the method and its distances can measure: any table, complete numbers, or places on a globe.
@@ -40,6 +41,7 @@ class Features(NamedTuple):
         are_vectors: Whether X's columns mean nothing by themselves, and so are not written back.
         fitting: Further keywords of `fit`.
         left_out: Why, by column.
+        terms: The names of a sparse matrix's columns, if they were given.
     """
 
     X: Any
@@ -48,6 +50,7 @@ class Features(NamedTuple):
     fitting: dict[str, Any]
     categorical: list[Any]
     left_out: dict[str, str]
+    terms: list[str] | None
 
 
 def choose_features(table: Table, asked: Columns, takes: Takes) -> Features:
@@ -86,7 +89,7 @@ def choose_features(table: Table, asked: Columns, takes: Takes) -> Features:
             listing = ", ".join(f"{name} ({reason})" for name, reason in left_out.items())
             raise ValueError(f"no column is left to cluster: {listing}; name some with --columns")
         X = _table(table, used, declared, takes)
-    return Features(X, used, are_vectors, fitting, declared, left_out)
+    return Features(X, used, are_vectors, fitting, declared, left_out, _terms(table, asked.terms))
 
 
 def _named(
@@ -100,6 +103,18 @@ def _weights(table: Table, name: Any) -> Floats:
     if len(faults := np.flatnonzero(weights < 0)):
         raise ReadError(f"{table.place(faults[0], name)}: a weight cannot be negative")
     return weights
+
+
+def _terms(table: Table, path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
+    if table.sparse is None:
+        raise ValueError("--terms applies only to a sparse matrix")
+    with naming(str(path)), read_as("UTF-8 text"):
+        terms = path.read_text("utf-8-sig").removesuffix("\n").split("\n")
+    if len(terms) != (columns := table.sparse.shape[1]):
+        raise ValueError(f"{path} has {len(terms):,} lines, but the matrix has {columns:,} columns")
+    return terms
 
 
 def _vectors(table: Table, offered: list[Any], asked: Columns) -> tuple[list[Any], Any]:

@@ -199,6 +199,10 @@ class Columns:
     sample_weight: Annotated[
         str | None, option(_COLUMNS, "How much each row counts.", metavar="COLUMN")
     ] = None
+    terms: Annotated[
+        Path | None,
+        option(_COLUMNS, "A sparse matrix's column names, one on each line.", metavar="FILE"),
+    ] = None
 
 
 _ASK = "Questions"

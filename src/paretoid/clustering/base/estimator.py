@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, generator
+from paretoid.clustering.appraisal.methods import Appraisal
 from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.inputs import (
     ClusterCount,
@@ -82,6 +83,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 self.n_clusters, len(rows), distinct, self._auto_range(len(rows))
             )
             known = None if known_labels is None else class_codes(known_labels, X, len(rows))
+            self._known = known
             yield Problem(rows, low, high, known, workers, generator(self.random_state))
         if low < high == self.n_clusters_ and high < distinct(high + 1):
             warn_of_bound(low, high)
@@ -112,7 +114,7 @@ class FuzzyClusterer(Clusterer):
         self.n_clusters_ = memberships.shape[1]
 
 
-class FrontClusterer(Clusterer):
+class FrontClusterer(Appraisal, Clusterer):
     """An estimator that chooses one solution from a trade-off between distances, and shows them."""
 
     front_: Front

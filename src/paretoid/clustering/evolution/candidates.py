@@ -36,9 +36,7 @@ def best_candidate(
             [minkowski_scores(classes, partitions(i, points)) for i in range(solutions)]
         )
         open_ = scores == scores.min()
-        reason = (
-            f"It fits the {len(rows):,} known labels best (Minkowski score {scores.min():.3f})."
-        )
+        reason = f"It agrees best with the {len(rows):,} known labels."
     remaining = np.flatnonzero(open_.any(axis=1))
     spread = np.linspace(0, len(remaining) - 1, JUDGED_SOLUTIONS).round().astype(int)
     judged = np.unique(remaining[spread]).tolist()
@@ -49,4 +47,4 @@ def best_candidate(
     labels = np.concatenate([partitions(i, sample)[open_[i]] for i in judged])
     names = [name for _, name in candidates]
     position, why = choose(data.points[sample], labels, names, problem.workers)
-    return *candidates[position], f"{reason} Others fit them as well. {why}" if reason else why
+    return *candidates[position], why + " The known labels narrowed the choice." * bool(reason)

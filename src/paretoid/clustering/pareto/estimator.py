@@ -116,7 +116,7 @@ class ParetoClustering(LabellingClusterer):
             known = None if known_labels is None else class_codes(known_labels, X, count)
             intake = intake_for(reader, wanted, count)
             rows = intake.prepare(rows, {name: wanted[name] for name in intake.matrices})
-            training = TrainingRows(rows, weights, known)
+            training, self._known = TrainingRows(rows, weights, known), known
             auto = 1, max(2, count)
             low, high = cluster_range(self.n_clusters, count, lambda _: len(training), auto)
             is_auto = isinstance(self.n_clusters, str)

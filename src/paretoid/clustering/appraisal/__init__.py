@@ -1,0 +1,1 @@
+"""After a fit: what each cluster is, and whether it is real."""

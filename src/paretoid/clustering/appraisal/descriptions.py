@@ -1,0 +1,69 @@
+"""A few words for each cluster, from its strongest traits."""
+
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from paretoid.arrays import Floats, Ints
+from paretoid.clustering.appraisal.traits import Column, traits
+
+MOST_TRAITS = 3
+WEAKEST = 0.15  # the strength below which a trait is not worth naming
+CHANCE = 1.7  # the Kolmogorov-Smirnov statistic that chance reaches once in 160 times
+ALIKE = 0.85  # the rank correlation beyond which a second column repeats the first
+NOTHING = "nothing stands out"
+
+
+def describe(
+    columns: list[Column], groups: Ints, weights: Floats, k: int
+) -> tuple[list[str], list[list[int]]]:
+    """Return each of k groups' description, and the columns that set it apart, strongest first."""
+    if not columns:
+        return [""] * k, [[] for _ in range(k)]
+    counts: list[Any] = [
+        np.bincount(groups * c.width + c.bins, weights, k * c.width).reshape(k, c.width)
+        for c in columns
+    ]
+    sizes, stride = np.bincount(groups, minlength=k), len(groups) // 5_000 + 1
+
+    @cache
+    def repeats(a: int, b: int) -> bool:
+        x, y = (rankdata(columns[j].bins[::stride]) for j in (a, b))
+        if columns[a].levels or columns[b].levels or not (np.ptp(x) and np.ptp(y)):
+            return False
+        return bool(abs(np.corrcoef(x, y)[0, 1]) > ALIKE)
+
+    def rank(among: list[int]) -> list[dict[int, str]]:
+        """Return, for each of these groups, the phrase of each column that tells it from them."""
+        found = [
+            traits(column, table[among]) for column, table in zip(columns, counts, strict=True)
+        ]
+        ranked = []
+        for size, own in zip(sizes[among], zip(*found, strict=True), strict=True):
+            spread = np.sqrt(1 / max(size, 1) + 1 / max(sizes[among].sum() - size, 1))
+            floor = np.clip(CHANCE * spread, WEAKEST, 0.9)
+            order = np.argsort([-trait.strength for trait in own], kind="stable").tolist()
+            ranked.append({j: own[j].phrase for j in order if own[j].strength >= floor})
+        return ranked
+
+    ranked, named = rank(list(range(k))), []
+    alike = defaultdict(list)
+    for group, phrases in enumerate(ranked):
+        kept: list[int] = []
+        for j in phrases:
+            if len(kept) < MOST_TRAITS and not any(repeats(i, j) for i in kept):
+                kept.append(j)
+        named.append(kept)
+        alike[frozenset(phrases[j] for j in kept)].append(group)
+    texts = [
+        ", ".join(map(phrases.__getitem__, kept))
+        for phrases, kept in zip(ranked, named, strict=True)
+    ]
+    for twins in (twins for shared, twins in alike.items() if shared and len(twins) > 1):
+        for group, phrases in zip(twins, rank(twins), strict=True):
+            if phrases:
+                texts[group] += f"; among such, {next(iter(phrases.values()))}"
+    return [text or NOTHING for text in texts], [list(phrases) for phrases in ranked]
