@@ -85,6 +85,17 @@ def test_units_are_refused_unless_the_column_is_declared(run, customers):
     assert result["kinds"][-2:] == ["category", "category"]
 
 
+def test_attached_units_versions_and_postcodes(run, customers):
+    customers.assign(mass=[f"{50 + row / 4}kg" for row in range(150)]).to_csv("a.csv", index=False)
+    assert "line 2, column 'mass': '50.0kg' is not a number" in run("cluster a.csv").mistake
+    versions, postcodes = [f"1.{row}.0.2" for row in range(150)], [f"0{c}00" for c in CLASSES]
+    customers.assign(build=versions, zip=postcodes).to_csv("a.csv", index=False)
+    done = run("cluster a.csv --categorical zip")
+    assert "build (codes in digits)" in done.err
+    assert "zip = 0200" in done.err
+    assert "line 2, column 'build'" in run("cluster a.csv --columns age,build").mistake
+
+
 def test_a_word_that_repeats_among_few_numbers_makes_a_category(run, customers):
     customers.assign(doors=np.array(["2", "4", "more"])[CLASSES]).to_csv("a.csv", index=False)
     assert "category: region, doors\n" in run("cluster a.csv").err

@@ -45,7 +45,7 @@ def cluster_lines(profile: pd.DataFrame, stability: Any) -> list[str]:
         head = f"Cluster {label}, {_size(cluster)}"
         lines.append(f"{head}: {cluster['description']}" if cluster["description"] else head)
         typical = {name: cluster.get(heading(name)) for name in _named_first(cluster)}
-        spelt = [f"{title(name)} {_spell(v)}" for name, v in typical.items() if pd.notna(v)]
+        spelt = [f"{title(name)} = {_spell(v)}" for name, v in typical.items() if pd.notna(v)]
         if spelt:
             lines.append(f"  typical: {', '.join(spelt[:_MOST_TYPICAL])}")
         if stability is not None:
@@ -73,7 +73,7 @@ def _size(cluster: Any) -> str:
 
 def _spell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.4g}"
+        return f"{value:.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.4g}"
     return str(value)
 
 

@@ -9,17 +9,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from paretoid.arrays import Ints
-from paretoid.clustering.data.schema import infer_schema, is_empty
+from paretoid.clustering.data.schema import FEW_LEVELS, infer_schema, is_empty
+from paretoid.column_types import is_text
 from paretoid.tables import Table
+from paretoid.tables.cells import text_of
 from paretoid.tables.errors import ReadError
-from paretoid.tables.numbers import NUMBER, holds_amounts
+from paretoid.tables.numbers import NUMBER, holds_amounts, holds_units
 
 
 def is_meant_as_numbers(table: Table, name: Any) -> bool:
     """Tell whether a column is of numbers, even if they have units or typing errors."""
     column = table.values[name]
     if column.dtype.kind not in "iuf":
-        return holds_amounts(column)
+        return holds_amounts(column) or (holds_units(column) and column.nunique() > FEW_LEVELS)
     if not len(rows := unread(table, name)):
         return True
     words = table.text(name).iloc[rows]
@@ -27,7 +29,12 @@ def is_meant_as_numbers(table: Table, name: Any) -> bool:
         return True
     mixed = column.astype(object)  # such as 1, 2 and "more", which the estimator's rule settles
     mixed.iloc[rows] = words.to_numpy(object)
-    return infer_schema(mixed.to_frame(), [], None).levels == {0: None}
+    return passes_for_numbers(mixed)
+
+
+def passes_for_numbers(column: pd.Series) -> bool:
+    """Tell whether the estimator would read a column as numbers, and refuse cells such as 1.2.3."""
+    return infer_schema(column.to_frame(), [], None).levels == {0: None}
 
 
 def numbers_in(
@@ -46,9 +53,10 @@ def numbers_in(
 def categories_in(table: Table, name: Any) -> pd.Series:
     """Return a column whose cells name categories. Numbers stay numbers, so that 1.0 is 1."""
     column: pd.Series = table.values[name]
-    if column.dtype.kind in "biuf" and not len(unread(table, name)):
-        return column
     text = table.text(name)
+    is_numeric = column.dtype.kind in "biuf" and not len(unread(table, name))
+    if is_numeric and not is_text(text_of(text)):  # as a postcode that starts with 0 is
+        return column
     return text.mask(text == "")
 
 

@@ -170,7 +170,15 @@ def _why_not(table: Table, name: Any, takes: Takes) -> str | None:
         return None if column.notna().any() or len(cells.unread(table, name)) else "no values"
     if takes != "tables":
         return None if column.dtype.kind in "iuf" else "not numbers"
-    return "dates or times" if column.dtype.kind in "mM" or holds_dates(column) else None
+    if column.dtype.kind in "mM" or holds_dates(column):
+        return "dates or times"
+    return "codes in digits" if _holds_codes(table, name) else None
+
+
+def _holds_codes(table: Table, name: Any) -> bool:
+    """Tell whether text such as versions or addresses has too many values to be a category."""
+    is_text = table.values[name].dtype.kind not in "biuf"
+    return is_text and cells.passes_for_numbers(table.text(name))
 
 
 def _is_counter(name: Any, column: pd.Series) -> bool:
@@ -189,7 +197,9 @@ def _table(table: Table, used: list[Any], declared: list[Any], takes: Takes) -> 
             return cells.numbers_in(table, name, complete=True)
         if name not in declared and table.values[name].dtype.kind in "mM":
             return table.values[name]
-        if name in declared or not cells.is_meant_as_numbers(table, name):
+        if name in declared or not (
+            cells.is_meant_as_numbers(table, name) or _holds_codes(table, name)
+        ):
             return cells.categories_in(table, name)
         advice = "mend it, or name the column in --exclude or --categorical"
         return cells.numbers_in(table, name, complete=False, advice=advice)

@@ -31,6 +31,9 @@ _TIMES = r"(?i:(milli)?second|minute|hour|day|week|month|year|point|percent|doll
 UNIT = re.compile(
     rf"[\[(].+[\])]|\w*[%‰°$€£¥]\w*|\S+/\S+|({_PREFIXED}|{_OTHER_UNITS}|{_TIMES})\^?[23²³]?"
 )
+_WITH_UNIT = re.compile(  # but 12A is a seat
+    rf"{NUMBER.pattern}\s?(?![A-Z]$)(°[CF]?|({_PREFIXED}|{_OTHER_UNITS}|{_TIMES})[23²³]?)"
+)
 
 
 def sample(column: pd.Series, size: int = 200) -> list[Any]:
@@ -50,6 +53,11 @@ def holds_numbers(column: pd.Series) -> bool:
 def holds_amounts(column: pd.Series) -> bool:
     """Tell whether a column holds numbers with a unit or currency, such as 12 kg, 5% or $3."""
     return _mostly(_AMOUNT, column)
+
+
+def holds_units(column: pd.Series) -> bool:
+    """Tell whether a column holds numbers with a known unit, such as 12kg or 3 months."""
+    return _mostly(_WITH_UNIT, column)
 
 
 def holds_dates(column: pd.Series) -> bool:
