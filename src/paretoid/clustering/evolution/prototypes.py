@@ -114,7 +114,8 @@ class ByPaths(Predictor):
         if len(self.points) == 1:
             return None
         reach = mean_reach(self._index(self.points, NEIGHBOURS + 1, Workers(1))[1])
-        return fit_outliers(IndexSearch(self.placement, self._index), reach, self.grown)
+        search = IndexSearch(self.placement, self._index)
+        return fit_outliers(search, reach, self.grown, self.points.shape[1])
 
     def _distances(self, queries: Floats) -> tuple[Floats, Floats, Ints]:
         euclidean = cdist(self.points[self.medoids], queries)
