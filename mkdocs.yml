@@ -25,6 +25,7 @@ nav:
       - selecting.md
       - clustering.md
       - after-the-fit.md
+      - saving.md
       - methods.md
       - command-line.md
       - files.md
@@ -47,4 +48,5 @@ nav:
       - figures/baselines.md
       - figures/command_line.md
   - reference.md
+  - model-format.md
   - architecture.md

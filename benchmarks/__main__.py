@@ -20,6 +20,8 @@ NAMES = [
     "survival",
     "clustering",
     "clustering_speed",
+    "prediction",
+    "dask_clustering",
     "fmfcmdm",
     "baselines",
     "command_line",

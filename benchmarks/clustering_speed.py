@@ -79,7 +79,6 @@ def run(data: Path | None) -> None:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         _large()
         _odd()
-    _prediction()
 
 
 def _large() -> None:
@@ -120,21 +119,4 @@ def _odd() -> None:
         "Odd shapes: time and ARI",
         ["shape", "rows", "k given", "k not given", "Gaussian mixture, k given"],
         (row(name, make, size * times) for name, (make, size) in ODD.items() for times in (1, 10)),
-    )
-
-
-def _prediction() -> None:
-    train, new = moons(10_000)[0], moons(10**6)[0]
-    models = {
-        name: ParetoClustering(2, distances=name).fit(train)
-        for name in ("euclidean", "mahalanobis", "path")
-    }
-    models["scikit-learn's mixture"] = GaussianMixture(2, random_state=0).fit(train)
-    table(
-        "Milliseconds to predict",
-        ["answer by", "one row", "1,000,000 rows"],
-        (
-            [name, *(1000 * timed(partial(model.predict, X))[0] for X in (new[:1], new))]
-            for name, model in models.items()
-        ),
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from paretoid import baselines, datasets, integrations, metrics
     from paretoid.clustering import FMFCMDM, ParetoClustering
+    from paretoid.clustering.saving.loaded import load
     from paretoid.comparison import compare
     from paretoid.geometry.paths import path_distances
     from paretoid.selection import Selection, indicator_curve, select
@@ -20,6 +21,7 @@ __all__ = [
     "datasets",
     "indicator_curve",
     "integrations",
+    "load",
     "metrics",
     "path_distances",
     "select",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "FMFCMDM": "clustering",
     "ParetoClustering": "clustering",
+    "load": "clustering.saving.loaded",
     "path_distances": "geometry.paths",
     "compare": "comparison",
     "Selection": "selection",

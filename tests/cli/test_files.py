@@ -34,7 +34,7 @@ def one_file_for_each_row(text):
 
 @pytest.fixture(params=[10**6, -1], ids=["in memory", "streamed"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr("paretoid.cli.many._SMALL_BYTES", request.param)
+    monkeypatch.setattr("paretoid.cli.patterns._SMALL_BYTES", request.param)
 
 
 @pytest.mark.usefixtures("either_way")

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import pytest
@@ -15,7 +16,7 @@ def imported(*arguments, given=""):
 
 def test_help_loads_no_heavy_library():
     out, modules = imported("--help")
-    assert all(command in out for command in ("select", "cluster", "compare"))
+    assert all(command in out for command in ("select", "cluster", "predict", "compare"))
     assert "typer" in modules
     assert not modules & {"numba", "sklearn", "pandas", "numpy"}
 
@@ -25,6 +26,13 @@ def test_select_loads_only_what_it_needs():
     assert out == "2,2\n"
     assert "numba" in modules
     assert not modules & {"sklearn", "matplotlib", "plotly"}
+
+
+def test_predict_loads_only_what_it_needs():
+    model = Path(__file__).parents[1] / "clustering/saving/version_1/mixture.model"
+    out, modules = imported("predict", str(model), "-", given="1 3\n2 2\n")
+    assert out.startswith("0,1,cluster,membership_0")
+    assert not modules & {"sklearn", "matplotlib", "dask", "paretoid.clustering.pareto"}
 
 
 @pytest.mark.parametrize("terminal", [True, False])

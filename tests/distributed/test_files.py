@@ -15,7 +15,7 @@ AIMS = ["-k", "5", "--objectives", "cost,range", "--maximise", "range"]
 
 @pytest.fixture(autouse=True)
 def streamed(monkeypatch):
-    monkeypatch.setattr("paretoid.cli.many._SMALL_BYTES", -1)
+    monkeypatch.setattr("paretoid.cli.patterns._SMALL_BYTES", -1)
 
 
 @pytest.fixture

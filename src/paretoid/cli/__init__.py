@@ -14,6 +14,7 @@ from paretoid import __version__
 from paretoid.cli.cluster import cluster
 from paretoid.cli.compare import compare
 from paretoid.cli.options import with_groups
+from paretoid.cli.predict import predict
 from paretoid.cli.screen import say
 from paretoid.cli.select import select
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from paretoid.tables.errors import Option
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for command in select, cluster, compare:
+for command in select, cluster, predict, compare:
     app.command(context_settings={"allow_extra_args": True})(with_groups(command))
 
 

@@ -1,10 +1,11 @@
 """`paretoid cluster`: its options, and the fit that they ask for."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from paretoid.cli import options as shared
-from paretoid.cli.options import SEARCH, given, option
+from paretoid.cli.options import SEARCH, WRITE, given, option
 
 if TYPE_CHECKING:
     from paretoid.cli.features import Takes
@@ -54,24 +55,31 @@ def cluster(
     ] = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
     progress: shared.Progress = None,
     output: shared.Output = None,
     as_json: shared.Json = False,
     plot: shared.Plot = None,
     report: shared.Report = None,
+    save: Annotated[
+        Path | None, option(WRITE, "Write the model, for paretoid predict.", metavar="FILE")
+    ] = None,
     reading: shared.Reading,
 ) -> None:
     """Cluster a table, vectors or sparse rows, and write each row with its cluster.
 
     Example: paretoid cluster customers.csv --noise -o segments.csv --report report.html
     """
+    from paretoid.cli import patterns
     from paretoid.cli.cluster_answer import send_clusters
     from paretoid.cli.destinations import Destinations
-    from paretoid.cli.features import choose_features
+    from paretoid.cli.features import Features, choose_features
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
 
-    to = Destinations(reading.files(file), output, as_json, plot, report)
+    sources = patterns.sources(file, reading, scheduler)
+    is_in_parts = sources.are_partitions(output)
+    to = Destinations(sources.paths, None if is_in_parts else output, as_json, plot, report, save)
     settings = given(
         n_clusters=_count(n_clusters),
         distances=distances and [name.strip().lower() for name in distances.split(",")],
@@ -86,16 +94,30 @@ def cluster(
     )
     model = _estimator(method, settings, given(level=level, sample_weight=columns.sample_weight))
     takes = _takes(model)
-    with opened(file, reading, sparse=True) as table, compile_notice():
-        if table.sparse is not None and method.lower() != "pareto":
-            raise ValueError(f"--method {method} does not take a sparse matrix")
-        features = choose_features(table, columns, takes)
+
+    def fit(features: Features) -> Any:
         if features.categorical:
             model.set_params(categorical=features.categorical)
         model.set_params(progress=wants_progress(progress, long=features.X.size > 10_000))
         model.fit(features.X, **features.fitting)
-        model = model if level is None else _at_level(model, level)
-        send_clusters(table, features, model, to, with_stability=stability)
+        return model if level is None else _at_level(model, level)
+
+    if is_in_parts:
+        from paretoid.cli.cluster_many import cluster_partitions
+        from paretoid.cli.partitioned import refuse
+
+        refuse({"--json": as_json, "--plot": plot, "--report": report})
+        refuse({"--known-labels": columns.known_labels, "--sample-weight": columns.sample_weight})
+        model.set_params(progress=wants_progress(progress, long=True))
+        cluster_partitions(
+            sources, reading, columns, takes, model, fit, output, save, with_stability=stability
+        )
+        return
+    with opened(file, reading, is_many=sources.is_pattern, sparse=True) as table, compile_notice():
+        if table.sparse is not None and method.lower() != "pareto":
+            raise ValueError(f"--method {method} does not take a sparse matrix")
+        features = choose_features(table, columns, takes)
+        send_clusters(table, features, fit(features), to, with_stability=stability)
 
 
 def _estimator(method: str, settings: dict[str, Any], for_pareto: dict[str, Any]) -> Any:

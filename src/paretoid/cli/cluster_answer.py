@@ -9,20 +9,21 @@ from scipy.sparse import issparse
 from paretoid.cli.cluster_summary import cluster_lines, column_lines, level_lines
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.features import Features
+from paretoid.cli.new_rows import has_room_for_memberships, is_quick_to_score
 from paretoid.cli.screen import say
 from paretoid.cli.source import introduce
 from paretoid.clustering.appraisal.methods import categories_of, stability_of
 from paretoid.clustering.appraisal.profile import profile
 from paretoid.tables import Table
 
-_FEW_CLUSTERS, _MOST_CLUSTERS, _MOST_MEMBERSHIPS = 10, 128, 20_000_000
-# An outlier score needs each row's neighbours, which for more would take longer than the fit.
-_MOST_SCORED_ROWS, _MOST_SCORED_CELLS = 100_000, 5_000_000
 
-
-def has_room_for_memberships(rows: int, k: int) -> bool:
-    """Tell whether the output gets a column of memberships for each of k clusters."""
-    return k <= _FEW_CLUSTERS or (k <= _MOST_CLUSTERS and rows * k <= _MOST_MEMBERSHIPS)
+def summarise(features: Features, model: Any, *, with_stability: bool) -> tuple[Any, Any]:
+    """Say what was found. Return the clusters' profile, and their stability if it is wanted."""
+    clusters = _profile(features, model)
+    stability = stability_of(model, features.X, model.labels_) if with_stability else None
+    say(*column_lines(features, model, *_columns(features, model)))
+    say(model.reason_, *level_lines(_levels(model)), "", *cluster_lines(clusters, stability))
+    return clusters, stability
 
 
 def send_clusters(
@@ -31,11 +32,8 @@ def send_clusters(
     """Say what was found, and write each row with its cluster, memberships and outlier score."""
     X, k, labels = features.X, model.n_clusters_, model.labels_
     kinds, left_out = _columns(features, model)
-    levels, clusters = _levels(model), _profile(features, model)
-    stability = stability_of(model, X, labels) if with_stability else None
     introduce(table)
-    say(*column_lines(features, model, kinds, left_out), model.reason_, *level_lines(levels))
-    say("", *cluster_lines(clusters, stability))
+    clusters, stability = summarise(features, model, with_stability=with_stability)
 
     shares = model.memberships_ if has_room_for_memberships(len(labels), k) else None
     scores = _outlier_scores(model, X)
@@ -56,7 +54,7 @@ def send_clusters(
             "columns": list(map(str, kinds)),
             "kinds": list(kinds.values()),
             "left_out": left_out,
-            "levels": levels,
+            "levels": _levels(model),
             "sizes": clusters["size"].iloc[:k],
             "noise": (labels < 0).sum(),
             "descriptions": clusters["description"].iloc[:k],
@@ -71,7 +69,7 @@ def send_clusters(
 
     rows = table.rows().drop(columns=features.names if features.are_vectors else [])
     rows = added(rows, new).rename_axis("row")
-    to.send(rows, figures, lambda: model.plot(X), lambda: model.to_html(X))
+    to.send(rows, figures, lambda: model.plot(X), lambda: model.to_html(X), model.save)
 
 
 def _columns(features: Features, model: Any) -> tuple[dict[Any, str], dict[str, str]]:
@@ -113,7 +111,7 @@ def _outlier_scores(model: Any, X: Any) -> Any:
     """Return them, unless the method has none or they are costly and were not asked for."""
     if not hasattr(model, "noise"):
         return None
-    if model.noise or (X.shape[0] <= _MOST_SCORED_ROWS and X.size <= _MOST_SCORED_CELLS):
+    if model.noise or is_quick_to_score(X):
         return model.outlier_scores_
     say("For so large an input, outlier scores are written only with --noise.")
     return None

@@ -30,18 +30,25 @@ class Destinations:
     as_json: bool = False
     plot: Path | None = None
     report: Path | None = None
+    save: Path | None = None
 
     def __post_init__(self) -> None:
         for option, path, extensions in (
             ("--output", self.output, tables.FORMATS),
             ("--plot", self.plot, (".png", ".svg", ".pdf")),
             ("--report", self.report, (".html", ".htm")),
+            ("--save", self.save, None),
         ):
             if path is None:
                 continue
             if any(_is_in(source, path) for source in self.sources):
                 raise ValueError(f"{option} {path} would overwrite the input: give another name")
-            one_of(f"the extension of {option}", path.suffix.lower(), extensions)
+            if extensions is not None:
+                one_of(f"the extension of {option}", path.suffix.lower(), extensions)
+            elif path.resolve() in (
+                p.resolve() for p in (self.output, self.plot, self.report) if p
+            ):
+                raise ValueError(f"{option} {path} is another output too: give another name")
             if not path.parent.is_dir():
                 raise OSError(errno.ENOENT, "its folder does not exist", str(path))
             if path.is_dir():
@@ -58,15 +65,16 @@ class Destinations:
         self,
         rows: pd.DataFrame,
         figures: Callable[[], dict[str, Any]],
-        draw: Callable[[], "Axes"],
+        draw: Callable[[], "Axes"] | None = None,
         page: Callable[[], str] = str,
+        save_model: Callable[[Path], None] | None = None,
     ) -> None:
         """Write every file, or none if one fails; then print. A terminal shows the rows' index."""
         notes = []
         with ExitStack() as drafts:
             if self.output:
                 notes = tables.write(rows, drafts.enter_context(tables.replacing(self.output)))
-            if self.plot:
+            if self.plot and draw:
                 import matplotlib
 
                 from paretoid.plots import save
@@ -75,7 +83,9 @@ class Destinations:
                 save(draw(), drafts.enter_context(tables.replacing(self.plot)))
             if self.report:
                 drafts.enter_context(tables.replacing(self.report)).write_text(page(), "utf-8")
-        say(*(f"Wrote {path}" for path in (self.output, self.plot, self.report) if path))
+            if self.save and save_model:
+                save_model(self.save)  # last, since it takes its own draft's place at once
+        say(*(f"Wrote {path}" for path in (self.output, self.plot, self.report, self.save) if path))
         say(*(f"In {self.output}, {note}" for note in notes))
         try:
             self._print(rows, figures)

@@ -16,6 +16,8 @@ from paretoid.tables.cells import text_of
 from paretoid.tables.errors import ReadError
 from paretoid.tables.numbers import NUMBER, holds_amounts, holds_units
 
+WIDEST_ARRAY = 100  # columns; the rows of a wider array file are vectors
+
 
 def is_meant_as_numbers(table: Table, name: Any) -> bool:
     """Tell whether a column is of numbers, even if they have units or typing errors."""

@@ -19,8 +19,6 @@ from paretoid.tables.numbers import holds_dates
 # What the method and its distances can measure: any table, complete numbers, or places on a globe.
 Takes: TypeAlias = Literal["tables", "numbers", "places"]
 
-WIDEST_ARRAY = 100  # columns; the rows of a wider array file are vectors
-
 _CLASS = re.compile(
     r"(class|label|cluster|target|category|group|species)(e?s)?([ _.-]?(\d+|name|code))?"
     r"|.*[ _.-](class|label|cluster)|membership_[\d_]+|outlier_score(_\d+)?",
@@ -124,7 +122,7 @@ def _vectors(table: Table, offered: list[Any], asked: Columns) -> tuple[list[Any
             raise ValueError("--columns does not apply to a sparse matrix, which is taken whole")
         return [], table.sparse
     is_whole = asked.columns is None and len(offered) == table.cells.shape[1]
-    if is_whole and len(offered) > WIDEST_ARRAY and _is_array(table):
+    if is_whole and len(offered) > cells.WIDEST_ARRAY and _is_array(table):
         return offered, table.cells.to_numpy()
     found = [name for name in offered if cells.holds_vectors(table, name)]
     if len(found) > 1 or (found and asked.columns is not None and len(offered) > 1):

@@ -1,8 +1,6 @@
 """`paretoid select` on many files, or on a Dask cluster."""
 
-from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,6 +8,7 @@ import pandas as pd
 from paretoid.cli.archive import archive, typed_by_cells
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.options import Data, Reading
+from paretoid.cli.patterns import connected
 from paretoid.cli.picks import pick_figures
 from paretoid.cli.rows import pick_details
 from paretoid.cli.screen import compile_notice, say
@@ -20,13 +19,6 @@ from paretoid.tables import Table
 from paretoid.tables.cells import TEXT, UNTYPED, text_of
 from paretoid.tables.many import Files, matching, read_many
 from paretoid.workers import thread_count
-
-_SMALL_BYTES = 50_000_000  # on disk; so much is read whole, and gets every option
-
-
-def are_small(paths: list[str]) -> bool:
-    """Tell whether the files together are few enough bytes to be one table in memory."""
-    return sum(Path(path).stat().st_size for path in paths) <= _SMALL_BYTES
 
 
 def send_from_many(
@@ -42,11 +34,11 @@ def send_from_many(
 ) -> None:
     """Select from the files that `pattern` matches, and write each pick with its file and row."""
     paths = matching(pattern)
-    require("dask", "dask", *(["distributed"] if scheduler else []))
+    require("dask", "dask")
     files = read_many(pattern, convert=partial(_frame, data), **reading.keywords())
     _, keywords = archive(files.first, data)
     threads = thread_count(searching.get("n_jobs"))
-    with _connected(scheduler), compile_notice():
+    with connected(scheduler), compile_notice():
         files.type_alike(typed_by_cells(files.first, data), threads)
         picks: Any = select(files, k, **keywords, **searching)
         rows = _with_codes_as_text(picks.rows, files, threads) if to.has_types else picks.rows
@@ -71,11 +63,3 @@ def _with_codes_as_text(rows: pd.DataFrame, files: Files, threads: int) -> pd.Da
     untyped = [name for name, dtype in rows.dtypes.items() if dtype == UNTYPED]
     found = files.spellings([name for name in untyped if as_numbers(text_of(rows[name]))], threads)
     return rows.astype({name: TEXT for name in found if found[name].is_text})
-
-
-def _connected(scheduler: str | None) -> Any:
-    if scheduler is None:
-        return nullcontext()
-    from distributed import Client
-
-    return Client(scheduler)

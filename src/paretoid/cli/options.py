@@ -258,6 +258,10 @@ RandomState = Annotated[
     int, option(SEARCH, "The same seed gives the same result.", "--random-state", metavar="SEED")
 ]
 Jobs = Annotated[int | None, option(SEARCH, "Threads. Default: all cores.", metavar="N")]
+Scheduler = Annotated[
+    str | None,
+    option(SEARCH, "Run on this Dask cluster, which sees the files too.", metavar="ADDRESS"),
+]
 Progress = Annotated[
     bool | None,
     option(SEARCH, "Default: on a terminal, for long runs.", "--progress/--no-progress"),

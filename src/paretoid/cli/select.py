@@ -1,6 +1,5 @@
 """`paretoid select`: its options."""
 
-from pathlib import Path
 from typing import Annotated
 
 from paretoid.catalogue import METHODS
@@ -51,10 +50,7 @@ def select(
     ] = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
-    scheduler: Annotated[
-        str | None,
-        option(SEARCH, "Run on this Dask cluster, which sees the files too.", metavar="ADDRESS"),
-    ] = None,
+    scheduler: shared.Scheduler = None,
     progress: shared.Progress = None,
     output: shared.Output = None,
     details: Annotated[
@@ -83,12 +79,13 @@ def select(
     from paretoid.cli import many, picks
     from paretoid.cli.archive import archive, groups, naming_cells
     from paretoid.cli.destinations import Destinations
+    from paretoid.cli.patterns import are_small, is_pattern
     from paretoid.cli.rows import earlier_rows
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
     from paretoid.tables.many import matching
 
-    is_many = scheduler is not None or bool(set(file) & set("*?[") and not Path(file).exists())
+    is_many = is_pattern(file, scheduler)
     sources = matching(file) if is_many else reading.files(file)
     to = Destinations(sources, output, as_json, plot, report)
     searching = given(
@@ -104,7 +101,7 @@ def select(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    if is_many and (scheduler is not None or not many.are_small(sources)):
+    if is_many and (scheduler is not None or not are_small(sources)):
         whole = given(by=by, near=near, previous=previous, curve=curve or None, report=report)
         for name in asked | whole:
             raise ValueError(f"{flag(name)} needs the whole archive in memory, not in partitions")

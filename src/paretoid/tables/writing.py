@@ -4,10 +4,7 @@ import datetime
 import json
 import math
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
@@ -20,6 +17,7 @@ import pyarrow.csv
 
 from paretoid.checks import one_of
 from paretoid.column_types import as_numbers, end_to_end
+from paretoid.drafts import replacing
 from paretoid.tables import formulas
 from paretoid.tables.cells import (
     UNTYPED,
@@ -37,36 +35,6 @@ _TEXT = pa.large_string()
 _SHEET_ROWS, _SHEET_CELL = 2**20 - 1, 32_767
 # A sheet spells these as _x000D_ and so on: what XML cannot hold, and what would be read as such.
 _ESCAPED_IN_SHEETS = re.compile(r"[\0-\10\13-\37\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Give a draft file to write, which takes the place of `path` if the block succeeds.
-
-    Raises:
-        OSError: The draft cannot be written. The error names `path`.
-
-    Examples:
-        >>> with replacing("note.txt") as draft:
-        ...     _ = draft.write_text("whole")
-        >>> Path("note.txt").read_text()
-        'whole'
-    """
-    target = Path(path).resolve()
-    draft = target.with_name(f".paretoid-{secrets.token_hex(6)}{target.suffix}")
-    try:
-        draft.touch()
-        try:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield draft
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        if error.filename is not None and str(error.filename) != str(draft):
-            raise
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def write(frame: pd.DataFrame, path: str | Path) -> list[str]:

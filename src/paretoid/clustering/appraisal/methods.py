@@ -105,6 +105,7 @@ def _refit(model: Any, table: Any, threads: int, rows: Ints, seed: int) -> Ints:
 def _labelled(model: Any, X: Any) -> tuple[Any, Ints]:
     """Return X as a table, and its rows' clusters."""
     check_is_fitted(model)
+    X = X if (sample := model._sample_of(X)) is None else sample
     table = as_table(X, getattr(model, "categorical", None))
     if not (_is_precomputed(model) or _has_matrices(model)):
         return table, model.predict(X)

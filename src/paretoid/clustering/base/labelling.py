@@ -7,12 +7,15 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.metrics import pairwise_distances, silhouette_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from paretoid.arrays import Floats
+from paretoid.arrays import Floats, Ints
+from paretoid.checks import generator
+from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.estimator import FrontClusterer
-from paretoid.clustering.prediction.methods import Predicting
+from paretoid.clustering.prediction.methods import Predicting, is_partitioned
 from paretoid.clustering.predictors import FullSearch
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import leaf_order, matrix_spanning_tree
+from paretoid.workers import Workers
 
 SCORED_ROWS = 2_000
 _LANDMARKS = 64
@@ -26,6 +29,13 @@ class LabellingClusterer(
 ):
     """A clusterer that can be searched over, and be a middle step of a pipeline."""
 
+    sample_: Any
+
+    def fit_predict(self, X: Any, y: object = None, **fitting: Any) -> Ints:
+        """Fit, and return each row's cluster. For rows in partitions, that is a Dask result."""
+        self.fit(X, **fitting)
+        return self.predict(X) if is_partitioned(X) else self.labels_
+
     def transform(self, X: Any) -> Floats:
         """Return the memberships as features, a column for each cluster."""
         return self.predict_proba(X)
@@ -38,6 +48,7 @@ class LabellingClusterer(
         cluster score 0. At most 2,000 rows are drawn.
         """
         self._require_fitted()
+        X = X if (sample := self._sample_of(X, precomputed=precomputed)) is None else sample
         rows, rating = self._labeller.intake.read(self, X, precomputed), self._labeller.rating
         drawn = np.random.default_rng(0).permutation(rows.features.shape[0])[:SCORED_ROWS]
         labels = self._labeller.labels(rows := rows[drawn])
@@ -59,6 +70,17 @@ class LabellingClusterer(
             ),
         )
         return float(best) * len(clustered) / len(drawn)
+
+    def _sample_of(self, X: Any, **for_each_row: Any) -> Any:
+        """Return the rows to fit on if X is in partitions, and otherwise None."""
+        if not is_partitioned(X):
+            return None
+        from paretoid.clustering.distributed import draw
+
+        for name in (name for name, values in for_each_row.items() if values is not None):
+            raise ValueError(f"{name} needs the rows in memory, not in partitions")
+        with Workers(self.n_jobs, progress=self.progress) as workers, one_blas_thread():
+            return draw(X, self, generator(self.random_state), workers).rows
 
     @property
     def _n_features_out(self) -> int:

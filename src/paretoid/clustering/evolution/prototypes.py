@@ -108,14 +108,17 @@ class ByPaths(Predictor):
             nearest_entries(tree, floor, queries, row.reshape(-1, 1), workers)
         return np.sqrt(squared, out=squared), tree.order[entries]
 
+    @property
+    def search(self) -> IndexSearch:
+        return IndexSearch(self.placement, self._index)
+
     @cached_property
     def outliers(self) -> Outliers | None:
         """What rates rows against the points. It takes a neighbour search for each of those."""
         if len(self.points) == 1:
             return None
         reach = mean_reach(self._index(self.points, NEIGHBOURS + 1, Workers(1))[1])
-        search = IndexSearch(self.placement, self._index)
-        return fit_outliers(search, reach, self.grown, self.points.shape[1])
+        return fit_outliers(self.search, reach, self.grown, self.points.shape[1])
 
     def _distances(self, queries: Floats) -> tuple[Floats, Floats, Ints]:
         euclidean = cdist(self.points[self.medoids], queries)

@@ -69,6 +69,8 @@ class FMFCMDM(LabellingClusterer):
         front_medoids_: The medoid rows of each solution.
         solution_: The position of the answer on the front.
         reason_: Why it was chosen.
+        sample_: If X was in partitions, the rows that were drawn from them, which `labels_` and
+            the other attributes then describe. Otherwise None.
 
     References:
         Liu, Chen, Chen and Liu, "A Fast Multiobjective Fuzzy Clustering with Multimeasures
@@ -104,12 +106,16 @@ class FMFCMDM(LabellingClusterer):
         """Cluster the rows of X.
 
         Args:
-            X: Finite numbers, a row for each object.
+            X: Finite numbers, a row for each object. Of a Dask collection or `read_many`, a sample
+                is clustered.
             y: Ignored, so that a pipeline never leaks its labels.
             known_labels: A class for each row, as numbers or text, with -1 or an empty cell where
                 it is unknown. They choose among the solutions found.
         """
+        sample = self._sample_of(X, known_labels=known_labels)
+        X = X if sample is None else sample
         with self._problem(X, known_labels) as problem:
+            self.sample_ = sample
             settings = self._settings(problem.low, problem.high)
             space = Space(
                 problem.X, problem.workers, standardise=flag("standardise", self.standardise)

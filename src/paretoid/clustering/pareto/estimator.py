@@ -72,6 +72,8 @@ class ParetoClustering(LabellingClusterer):
         reason_: A short statement of the answer and of how close the runner-up was.
         front_: The partitions that no other beats under every distance.
         solution_: The answer's position on the front.
+        sample_: If X was in partitions, the rows that were drawn from them, which `labels_` and
+            the other attributes then describe. Otherwise None.
 
     Examples:
         >>> X, _ = paretoid.datasets.shape("circle", 600)
@@ -101,13 +103,15 @@ class ParetoClustering(LabellingClusterer):
 
         Args:
             X: An array, a SciPy sparse matrix, or a pandas, polars or Arrow table, which may hold
-                text and empty cells.
+                text and empty cells. Of a Dask collection or `read_many`, a sample is clustered.
             y: Ignored, so that a pipeline never leaks its labels.
             known_labels: A class for each row, as numbers or text, with -1 or an empty cell where
                 it is unknown. They choose among the solutions found.
             sample_weight: How much each row counts. A whole weight acts as that many repeats.
         """
         with self._fitting() as workers:
+            sample = self._sample_of(X, known_labels=known_labels, sample_weight=sample_weight)
+            X, self.sample_ = X if sample is None else sample, sample
             wanted, m = named(self.distances), number_above("m", self.m, 1)
             table = as_table(X, self.categorical)
             count = table.shape[0]

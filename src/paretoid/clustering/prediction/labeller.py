@@ -76,7 +76,9 @@ class Labeller(NamedTuple):
     @property
     def rating(self) -> Outliers | None:
         """What rates rows against the training rows, unless those were all alike."""
-        return self.predictor.outliers if isinstance(self.predictor, ByPaths) else self.outliers
+        if self.outliers is None and isinstance(self.predictor, ByPaths):
+            return self.predictor.outliers
+        return self.outliers
 
     def labels(self, rows: Rows) -> Ints:
         labels = self.predictor.labels(rows)
@@ -102,3 +104,16 @@ class Labeller(NamedTuple):
 
     def outlier_scores(self, rows: Rows) -> Floats:
         return np.zeros(rows.features.shape[0]) if self.rating is None else self.rating(rows)
+
+
+class Model(NamedTuple):
+    """A fit without its search: what a file holds, and what travels to a partition.
+
+    Attributes:
+        by_name: Whether the columns of a new table are found by their names.
+    """
+
+    labeller: Labeller
+    clusters: int
+    distance: str
+    by_name: bool
