@@ -22,6 +22,8 @@ NAMES = [
     "clustering_speed",
     "prediction",
     "dask_clustering",
+    "real_sets",
+    "wide_speed",
     "fmfcmdm",
     "baselines",
     "command_line",

@@ -34,7 +34,7 @@ PEERS: dict[str, Callable[[Floats, int], Ints]] = {
     "k-means": lambda X, k: KMeans(k, random_state=0).fit_predict(X),
 }
 # The mean to reach, and the mean to aim for.
-TARGETS = {"k given": (0.83, 0.88), "10% of labels": (0.87, 0.91), "k not given": (0.73, 0.80)}
+TARGETS = {"k given": (0.865, 0.89), "10% of labels": (0.90, 0.91), "k not given": (0.83, 0.86)}
 DRAWS = 3
 
 
@@ -114,18 +114,16 @@ def run(data: Path | None) -> None:
 
 
 def _means(results: pd.DataFrame) -> None:
-    held_out = np.arange(len(results)) % 3 == 2
-
-    def means(scores: pd.Series) -> list[float]:
-        return [round(part.mean(), 3) for part in (scores, scores[~held_out], scores[held_out])]
-
     rows = [
-        [name, *means(results[name]), *(f"{t}: {verdict(results[name].mean() >= t)}" for t in pair)]
+        [name, round(mean, 3), *(f"{target}: {verdict(mean >= target)}" for target in pair)]
         for name, pair in TARGETS.items()
+        for mean in [results[name].mean()]
     ]
-    rows += [[name, *means(results[name]), "", ""] for name in PEERS]
-    rows.append(["best peer on each set", *means(results[list(PEERS)].max(axis=1)), "", ""])
-    table("Means", ["", "all sets", "tuned on", "held out", "reach", "aim for"], rows)
+    rows += [[name, round(results[name].mean(), 3), "", ""] for name in PEERS]
+    rows.append(
+        ["best peer on each set", round(results[list(PEERS)].max(axis=1).mean(), 3), "", ""]
+    )
+    table("Means", ["", "mean ARI", "reach", "aim for"], rows)
 
 
 def _memberships(confidences: tuple[pd.DataFrame, ...]) -> None:
