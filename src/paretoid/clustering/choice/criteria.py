@@ -80,10 +80,11 @@ def _on_graph(
     workers: Workers,
 ) -> dict[str, Floats]:
     def measure(graph: NeighbourGraph, labels: Ints) -> tuple[float, float, float]:
+        cut, valley, depths = graph.boundaries(labels)
         return (
-            math.log(graph.normalised_cut(labels) + cut_floor),
-            math.log(graph.reachability.valleys(0.25, labels).max() + VALLEY_FLOOR),
-            float(np.log(graph.reachability.depths(labels) + DEPTH_FLOOR).mean()),
+            math.log(cut + cut_floor),
+            math.log(valley + VALLEY_FLOOR),
+            float(np.log(depths + DEPTH_FLOOR).mean()),
         )
 
     cuts, valleys, depths = np.transpose(

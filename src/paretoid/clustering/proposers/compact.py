@@ -24,6 +24,7 @@ from paretoid.workers import Workers
 
 KMEANS_BUDGET = 8_000_000  # rows × columns × clusters, summed over the runs
 MOST_RUNS = 10
+CONFIRMING_RUNS, SAME_ERROR = 3, 1e-4  # no more runs are made if the first ones all end alike
 CONCENTRIC, OFF_CENTRE = 0.1, 0.5  # shares of the variance that k-means explains
 DECISIVE = 0.25  # nats a row and axis, which heavy tails alone do not gain
 
@@ -60,8 +61,13 @@ class Euclidean:
             return self._proposal(*tree.centres(k, workers, rounds=200))
 
         count = min(max(KMEANS_BUDGET // (k * self.points.size), 1), MOST_RUNS)
-        runs = workers.map(run, self._rng.integers(2**63, size=count).tolist())
-        return min(runs, key=lambda proposal: self._error(compact(proposal.labels)))
+        seeds = self._rng.integers(2**63, size=count).tolist()
+        runs = workers.map(run, seeds[:CONFIRMING_RUNS])
+        errors = [self._error(compact(proposal.labels)) for proposal in runs]
+        if max(errors) > (1 + SAME_ERROR) * min(errors):
+            runs += workers.map(run, seeds[CONFIRMING_RUNS:])
+            errors += [self._error(compact(proposal.labels)) for proposal in runs[len(errors) :]]
+        return runs[int(np.argmin(errors))]
 
     def learn(self, known: Labelled, workers: Workers) -> Iterator[Proposal]:
         centres = cluster_means(self.points[known.rows], self.weights[known.rows], known.classes)

@@ -41,6 +41,7 @@ class NeighbourGraph:
         self.degrees = self.strengths.sum(axis=1)
         self.degrees += np.bincount(self.near.ravel(), self.strengths.ravel(), len(near))
         self.gaps = distances[:, 1].copy()
+        self._boundaries: dict[int, tuple[float, float, Floats]] = {}
 
     @classmethod
     def of_points(cls, points: Any, index: Index, k: int, workers: Workers) -> Self:
@@ -67,6 +68,14 @@ class NeighbourGraph:
         leaving = np.bincount(labels[links // self.near.shape[1]], strengths, k)
         leaving = leaving + np.bincount(labels[self.near.take(links)], strengths, k)
         return float(np.mean(leaving / np.bincount(labels, self.degrees)))
+
+    def boundaries(self, labels: Ints) -> tuple[float, float, Floats]:
+        """Return the normalised cut, the most marked valley within clusters, and their depths."""
+        key, tree = hash(labels.tobytes()), self.reachability
+        if key not in self._boundaries:  # the choice and the front both ask
+            valley = tree.valleys(0.25, labels).max()
+            self._boundaries[key] = self.normalised_cut(labels), valley, tree.depths(labels)
+        return self._boundaries[key]
 
     def nearest(self, count: int) -> tuple[Ints, Floats]:
         """Return up to `count` other points near each, nearest first, and their distances."""
