@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -12,6 +13,8 @@ from paretoid.clustering.data.rows import Dense
 from paretoid.clustering.evolution.prototypes import Prototypes
 from paretoid.clustering.evolution.space import COMBINATIONS, Space
 from paretoid.clustering.prediction.balls import WORTH_BALLS, balls_of_neighbours
+from paretoid.clustering.prediction.measures import PLAIN, Function
+from paretoid.clustering.predictors import ByNeighbours, FullSearch
 from paretoid.clustering.structure.neighbours import index_of
 from paretoid.workers import Workers
 
@@ -104,6 +107,26 @@ def test_a_long_batch_gets_the_labels_of_short_ones():
     np.testing.assert_equal(
         model.predict(scattered()), in_small_batches(model.predict, scattered())
     )
+
+
+@pytest.mark.parametrize("step", [1e-9, 0.125])
+def test_the_shortcut_for_manhattan_distance_changes_no_label_even_in_ties(step):
+    X, y = make_moons(500, noise=0.1, random_state=0)
+    X, new = ((rows / step).round() * step for rows in (X, scattered()))
+    search = FullSearch(Function("manhattan", PLAIN["manhattan"], X, 4.0), len(X))
+    labels = ByNeighbours(search, None, y).labels(Dense(new, np.zeros(2, bool)))
+    np.testing.assert_equal(labels, y[cdist(new, X, "cityblock").argmin(axis=1)])
+
+
+@pytest.mark.parametrize("columns", [2, 20])
+def test_a_long_batch_gets_the_memberships_of_short_ones(columns):
+    X = make_blobs(6000, columns, random_state=0)[0]
+    model = ParetoClustering(3, distances="mahalanobis").fit(X[:300])
+    X[3000:] += (
+        np.random.default_rng(0).normal(size=X[3000:].shape) * np.linspace(0, 4, 3000)[:, None]
+    )
+    assert 0.02 < model.unfamiliar(X).mean() < 0.5
+    np.testing.assert_equal(model.predict_proba(X), in_small_batches(model.predict_proba, X))
 
 
 @pytest.mark.parametrize("distance", COMBINATIONS)

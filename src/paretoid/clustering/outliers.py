@@ -1,13 +1,16 @@
 """Rate rows by how much farther from their neighbours they lie than their cluster's rows do."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.data.rows import Rows
-from paretoid.clustering.predictors import Search
+from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, candidates, covering
+from paretoid.clustering.predictors import IndexSearch, Search
 from paretoid.clustering.structure.graph import mean_reach
+from paretoid.clustering.structure.neighbours import SparseIndex
 
 NOISE = 0.5  # the score above which a row is background noise
 # Only a cluster's denser rows are trusted to describe it, since the others may all be noise.
@@ -16,9 +19,11 @@ LIMIT = 4.0  # times the gap between the two, above the typical; few rows of a G
 LEAST_LIMIT = 0.4  # in log reach and over the root of the columns, for rows as even as a lattice's
 LEAST_HORIZON, MOST_HORIZON = 2.0, 4.0  # times the reach of a row of the sample
 SPARSE = 0.95  # the quantile of all rows' reach that counts as the least, for a horizon
+FAMILIAR = 0.7  # the share of a horizon within which a row is beyond doubt
 
 
-class Outliers(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Outliers:
     """A row's reach is its mean distance to its ten nearest rows of the sample.
 
     Attributes:
@@ -39,11 +44,28 @@ class Outliers(NamedTuple):
         scores: Floats = excess / (excess + self.limit)
         return scores
 
-    def remoteness(self, rows: Rows) -> Floats:
-        """Return the distance to the nearest row of the sample, as a share of its horizon."""
-        near, distances = self.search(rows, 1)
-        with np.errstate(over="ignore"):
-            return distances[:, 0] / self.horizons[near[:, 0]]
+    def doubts(self, rows: Rows) -> Floats:
+        """Return 0 for a row near the sample, rising to 1 at its nearest row's horizon and on."""
+        doubts, search = np.zeros(rows.features.shape[0]), self.search
+        unsure = np.arange(len(doubts))
+        is_dense = isinstance(search, IndexSearch) and not isinstance(search.index, SparseIndex)
+        if isinstance(search, IndexSearch) and is_dense and len(doubts) >= WORTH_BALLS:
+            unsure = np.flatnonzero(self._balls.labels(search.scaling(rows.features)) < 0)
+        if len(unsure):
+            near, distances = search(rows[unsure], 1)
+            with np.errstate(over="ignore"):
+                shares = distances[:, 0] / self.horizons[near[:, 0]]
+                doubts[unsure] = ((shares - FAMILIAR) / (1 - FAMILIAR)).clip(min=0)
+        return doubts
+
+    @cached_property
+    def _balls(self) -> Balls:
+        """A row that is familiar to any row by the least horizon is so to its nearest one."""
+        assert isinstance(self.search, IndexSearch)
+        points = self.search.index.points
+        centres = np.ascontiguousarray(points[candidates(len(points))], np.float64)
+        radii = np.full(len(centres), FAMILIAR * min(self.horizons.min(), 1e100))
+        return covering(centres, radii, np.zeros(len(centres), np.int64))
 
 
 def fit_outliers(search: Search, reach: Floats, labels: Ints, columns: int) -> Outliers:

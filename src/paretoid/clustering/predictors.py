@@ -5,7 +5,7 @@ No row's result depends on what else is in its batch.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -18,7 +18,13 @@ from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.memberships import break_ties, memberships
 from paretoid.clustering.data.coordinates import Scale
 from paretoid.clustering.data.rows import Rows
-from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, balls_of_neighbours
+from paretoid.clustering.prediction.balls import (
+    WORTH_BALLS,
+    Balls,
+    ManhattanShortcut,
+    balls_of_neighbours,
+)
+from paretoid.clustering.prediction.measures import PLAIN, Function
 from paretoid.clustering.structure.gaussians import Mixture, cluster_sizes
 from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, diffuse, nearest_columns
 from paretoid.clustering.structure.neighbours import DenseIndex, Index, SparseIndex
@@ -187,12 +193,9 @@ class ByNeighbours(Predictor):
         return costs, labels
 
     def labels(self, rows: Rows) -> Ints:
-        search = self.search
-        if isinstance(search, FullSearch) or isinstance(search.index, SparseIndex):
+        if rows.features.shape[0] < WORTH_BALLS or self._shortcut is None:
             return self._searched(rows)
-        if rows.features.shape[0] < WORTH_BALLS:
-            return self._searched(rows)
-        labels = self._balls.labels(search.scaling(rows.features))
+        labels = self._shortcut(rows.features)
         if len(unsure := np.flatnonzero(labels < 0)):
             labels[unsure] = self._searched(rows[unsure])
         return labels
@@ -217,14 +220,26 @@ class ByNeighbours(Predictor):
         return votes, near[:, 0], labels
 
     @cached_property
-    def _balls(self) -> Balls:
-        assert isinstance(self.search, IndexSearch)
-        voters = NEIGHBOURS + 1 if self.by_vote else 1
-        return balls_of_neighbours(self.search.index, self.sample_labels, voters)
+    def _shortcut(self) -> Callable[[Floats], Ints] | None:
+        """Gives most rows their label with no search, and the others -1."""
+        search, labels = self.search, self.sample_labels
+        if isinstance(search, IndexSearch):
+            if isinstance(search.index, SparseIndex):
+                return None
+            balls = balls_of_neighbours(search.index, labels, NEIGHBOURS + 1 if self.by_vote else 1)
+            return partial(_in_balls, balls, search.scaling)
+        measure = search.measure
+        if isinstance(measure, Function) and measure.function is PLAIN["manhattan"]:
+            return None if self.by_vote else ManhattanShortcut(measure.sample, labels, measure.unit)
+        return None
 
     @cached_property
     def _ends(self) -> Floats:
         return diffuse(self.walk, self.sample_labels, WALK_STEPS)
+
+
+def _in_balls(balls: Balls, scaling: Scale, X: Floats) -> Ints:
+    return balls.labels(scaling(X))
 
 
 class OneCluster(Predictor):

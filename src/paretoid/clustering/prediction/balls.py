@@ -19,6 +19,7 @@ from paretoid.workers import Workers
 WORTH_BALLS = 4096  # rows in a batch; fewer are searched for sooner than the balls are found
 _CANDIDATES = 1024
 _MOST_BALLS = 256
+_TIE = 1e-9
 _ROUNDING = 1e-3  # of a centre's distance from the origin: what a search in float32 may be off by
 
 
@@ -51,6 +52,37 @@ def balls_of_neighbours(index: Index, labels: Ints, voters: int) -> Balls:
     # At t from a centre, its voters are within t + reach, and other clusters beyond foreign - t.
     reach = index(centres, voters, workers)[1][:, -1]
     return covering(centres, (foreign - reach) / 2, owners)
+
+
+class ManhattanShortcut:
+    """Labels rows by their nearest point in Manhattan distance, or -1 where two nearly tie."""
+
+    def __init__(self, points: Floats, labels: Ints, unit: float) -> None:
+        from scipy.spatial import KDTree
+        from scipy.spatial.distance import cdist
+
+        self._origin, self._unit, self._labels = points[0].astype(np.float64), unit, labels
+        placed, chosen = self._placed(points), candidates(len(points))
+        self._tree = KDTree(placed)
+        others = labels[chosen, None] != labels
+        foreign = cdist(placed[chosen], placed, "cityblock").min(1, where=others, initial=np.inf)
+        # A Euclidean ball lies within the Manhattan ball of √d times its radius.
+        radii = foreign / 2 / np.sqrt(points.shape[1])
+        self._balls = covering(placed[chosen], radii, labels[chosen])
+
+    def __call__(self, X: Floats) -> Ints:
+        labels = self._balls.labels(placed := self._placed(X))
+        distances, near = self._tree.query(placed[unsure := labels < 0], [1, 2], p=1)
+        is_clear = distances[:, 1] > distances[:, 0] * (1 + _TIE) + _TIE
+        labels[unsure] = np.where(is_clear, self._labels[near[:, 0]], -1)
+        return labels
+
+    def _placed(self, X: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            placed: Floats = (np.subtract(X, self._origin, order="C") / self._unit).clip(
+                -1e99, 1e99
+            )
+        return placed
 
 
 def covering(centres: Floats, radii: Floats, labels: Ints) -> Balls:

@@ -20,8 +20,6 @@ from paretoid.clustering.prediction.measures import (
 )
 from paretoid.clustering.predictors import Predictor
 
-FADING = 0.7  # the remoteness from which memberships fade, to be even at 1
-
 
 class Intake(NamedTuple):
     """Turns what the caller passes into the rows that the distances measure.
@@ -89,7 +87,7 @@ class Labeller(NamedTuple):
         shares = self.predictor.memberships(rows, self.m)
         if self.outliers is None or not self.predictor.is_sure_far_away:
             return shares
-        doubts = (self.outliers.remoteness(rows) - FADING) / (1 - FADING)
+        doubts = self.outliers.doubts(rows)
         far = np.flatnonzero(doubts > 0)
         doubt = doubts[far, None].clip(max=1)
         faded = (1 - doubt) * shares[far] + doubt / shares.shape[1]
@@ -100,7 +98,7 @@ class Labeller(NamedTuple):
         """Tell whether each row is unlike any training row."""
         if self.rating is None:
             return np.zeros(rows.features.shape[0], bool)
-        return self.rating.remoteness(rows) > 1
+        return self.rating.doubts(rows) > 1
 
     def outlier_scores(self, rows: Rows) -> Floats:
         return np.zeros(rows.features.shape[0]) if self.rating is None else self.rating(rows)
