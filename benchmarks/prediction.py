@@ -19,6 +19,7 @@ SETS = {
     "2 moons": partial(make_moons, noise=0.06),
     "3 touching blobs": partial(make_blobs, centers=[[0, 0], [4, 0], [0, 4]]),
     "5 blobs in 8 columns": partial(make_blobs, n_features=8, centers=5),
+    "5 overlapping blobs in 8 columns": partial(make_blobs, n_features=8, centers=5, cluster_std=4),
     "5 blobs in 32 columns": partial(make_blobs, n_features=32, centers=5, cluster_std=2),
 }
 

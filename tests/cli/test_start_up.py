@@ -33,6 +33,7 @@ def test_predict_loads_only_what_it_needs():
     out, modules = imported("predict", str(model), "-", given="1 3\n2 2\n")
     assert out.startswith("0,1,cluster,membership_0")
     assert not modules & {"sklearn", "matplotlib", "dask", "paretoid.clustering.pareto"}
+    assert not modules & {"scipy.linalg", "scipy.spatial", "scipy.special"}
 
 
 @pytest.mark.parametrize("terminal", [True, False])

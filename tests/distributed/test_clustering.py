@@ -9,7 +9,7 @@ import pytest
 from distributed import Client
 from sklearn.metrics import adjusted_rand_score
 
-from paretoid import FMFCMDM, ParetoClustering
+from paretoid import FMFCMDM, ParetoClustering, cli
 from paretoid.clustering import distributed
 from paretoid.tables.many import read_many
 from paretoid.workers import Workers
@@ -116,3 +116,16 @@ def test_a_killed_worker_changes_nothing(cluster, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
     np.testing.assert_equal(model.sample_, expected.sample_)
     np.testing.assert_equal(labels, expected.predict(X))
+
+
+def test_the_commands_run_on_a_cluster(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frames = [pd.DataFrame(blobs(400, seed)[0], columns=["a", "b"]) for seed in range(2)]
+    for at, frame in enumerate(frames):
+        frame.to_parquet(f"{at}.parquet")
+    there = ["*.parquet", "--scheduler", cluster.scheduler_address]
+    assert cli.run(["cluster", *there, "--save", "model", "-o", "out"]) == 0
+    assert cli.run(["predict", "model", *there, "-o", "again"]) == 0
+    expected = ParetoClustering().fit(pd.concat(frames)).labels_.tolist()
+    for folder in "out", "again":
+        assert pd.read_parquet(folder)["cluster"].tolist() == expected

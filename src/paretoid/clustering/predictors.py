@@ -11,7 +11,6 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.base.blas import one_blas_thread
@@ -28,6 +27,7 @@ from paretoid.clustering.prediction.measures import PLAIN, Function
 from paretoid.clustering.structure.gaussians import Mixture, cluster_sizes
 from paretoid.clustering.structure.graph import CORE, NEIGHBOURS, diffuse, nearest_columns
 from paretoid.clustering.structure.neighbours import DenseIndex, Index, SparseIndex
+from paretoid.geometry.distances import cdist
 from paretoid.workers import Workers
 
 WALK_STEPS = 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy
 from scipy.sparse import csr_array
 
 from paretoid.arrays import Bools, Floats, Ints
@@ -68,7 +68,7 @@ def dense_coordinates(
     siblings = owners[:, None] == owners
     totals = weights @ X[:, numbers:]
     centring = np.eye(len(owners)) - siblings * (totals / (totals @ siblings))
-    everything = block_diag(np.eye(numbers), centring) if len(owners) else None
+    everything = scipy.linalg.block_diag(np.eye(numbers), centring) if len(owners) else None
     given = standardised = Scaling(*np.empty((3, 0)))
     credible = [standardised]
     if numbers:

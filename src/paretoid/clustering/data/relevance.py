@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, xlogy
 
 from paretoid.arrays import Bools, Floats, Ints
 
@@ -31,6 +30,8 @@ def unrelated(cells: Floats, categorical: Bools, weights: Floats, count: float) 
     blocks = (owner[:, None] == np.arange(len(codes))).astype(float)
     shares = weights * min(count, MOST_ROWS) / weights.sum()
     observed = (indicators.T * shares) @ indicators  # every pair's contingency table, as a block
+    from scipy.special import chdtrc, xlogy  # here, so that a saved model starts without it
+
     margins = observed @ blocks
     totals = (blocks.T @ margins)[np.ix_(owner, owner)]
     expected = margins[:, owner] * margins[:, owner].T / np.maximum(totals, 1e-300)

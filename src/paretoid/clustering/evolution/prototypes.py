@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.base.memberships import break_ties, memberships
@@ -16,6 +15,7 @@ from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, candidates,
 from paretoid.clustering.predictors import IndexSearch, Predictor, in_chunks
 from paretoid.clustering.structure.graph import NEIGHBOURS, mean_reach
 from paretoid.clustering.structure.neighbours import TreeIndex
+from paretoid.geometry.distances import cdist
 from paretoid.geometry.kdtree import entry_floors, kdtree, nearest_entries
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import grow

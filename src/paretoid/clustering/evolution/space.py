@@ -1,11 +1,11 @@
 """Euclidean and path distance on a set of rows, in linear memory."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.evolution.weighted import WeightedPoints
 from paretoid.geometry.diameter import diameter
+from paretoid.geometry.distances import cdist
 from paretoid.geometry.kdtree import kdtree
 from paretoid.geometry.paths import path_rows
 from paretoid.geometry.spanning_tree import Tree, leaf_order, spanning_tree

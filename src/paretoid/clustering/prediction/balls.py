@@ -11,6 +11,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.clustering.structure.neighbours import Index
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import squared_distances, to_blocks
+from paretoid.geometry.distances import cdist
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.nearest import nearest_in_order
@@ -59,7 +60,6 @@ class ManhattanShortcut:
 
     def __init__(self, points: Floats, labels: Ints, unit: float) -> None:
         from scipy.spatial import KDTree
-        from scipy.spatial.distance import cdist
 
         self._origin, self._unit, self._labels = points[0].astype(np.float64), unit, labels
         placed, chosen = self._placed(points), candidates(len(points))
@@ -72,7 +72,8 @@ class ManhattanShortcut:
 
     def __call__(self, X: Floats) -> Ints:
         labels = self._balls.labels(placed := self._placed(X))
-        distances, near = self._tree.query(placed[unsure := labels < 0], [1, 2], p=1)
+        unsure = labels < 0
+        distances, near = map(np.asarray, self._tree.query(placed[unsure], 2, p=1))
         is_clear = distances[:, 1] > distances[:, 0] * (1 + _TIE) + _TIE
         labels[unsure] = np.where(is_clear, self._labels[near[:, 0]], -1)
         return labels

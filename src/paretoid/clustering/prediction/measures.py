@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Bools, Floats, Ints
 from paretoid.clustering.data.rows import Dense, Precomputed, Rows, Sparse
+from paretoid.geometry.distances import cdist
 from paretoid.geometry.points import as_points, require_finite
 
 PRECOMPUTED = "precomputed"

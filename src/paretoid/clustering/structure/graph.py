@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.data.coordinates import NARROW
@@ -122,6 +121,8 @@ def _tree_within(near: Ints, distances: Floats, core: Floats) -> Tree:
 
     Parts that no link joins are chained by edges half as long again as the longest.
     """
+    from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+
     count, width = near.shape
     lengths = np.maximum(distances, np.maximum(core[:, None], core[near])) + 1e-300
     links = csr_array((lengths.ravel(), near.ravel(), np.arange(count + 1) * width), (count, count))
