@@ -74,6 +74,14 @@ def test_a_bird_weighed_in_kilograms_is_unfamiliar(distance):
     np.testing.assert_equal(model.predict_proba(X), model.memberships_)
 
 
+def test_a_training_row_outside_the_sample_fades_on_the_front_too():
+    X, weights = birds(), np.ones(300)
+    X.loc[0, "mass"], weights[0] = 4.2, 0
+    model = ParetoClustering(3, distances="mahalanobis").fit(X, sample_weight=weights)
+    np.testing.assert_allclose(model.memberships_[0], 1 / 3)
+    np.testing.assert_equal(model.front_.memberships(model.solution_), model.memberships_)
+
+
 def test_fmfcmdm_tells_unfamiliar_rows():
     model = fmfcmdm(standardise=True).fit(X := birds())
     assert not model.unfamiliar(X).any()

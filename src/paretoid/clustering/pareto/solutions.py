@@ -17,6 +17,7 @@ from paretoid.clustering.front import Front, non_dominated
 from paretoid.clustering.outliers import Outliers, fit_outliers
 from paretoid.clustering.pareto.candidates import Candidate
 from paretoid.clustering.pareto.workspace import Workspace
+from paretoid.clustering.prediction.labeller import faded_memberships
 from paretoid.clustering.predictors import Predictor, in_chunks
 from paretoid.clustering.proposers.protocol import Distance
 from paretoid.clustering.structure.gaussians import cluster_means
@@ -153,8 +154,9 @@ class Solutions:
     def _memberships(
         self, front: list[int], m: float, n_jobs: int | None, i: int, name: str | None
     ) -> Floats:
+        predictor, outliers = self._predictor(front[i], name), self.outliers(front[i])
         with Workers(n_jobs) as workers:
-            return self.apply(partial(self._predictor(front[i], name).memberships, m=m), workers)
+            return self.apply(partial(faded_memberships, predictor, outliers, m), workers)
 
     def _some_memberships(self, front: list[int], m: float, i: int, rows: Ints) -> Floats:
         return self._predictor(front[i], None).memberships(self.data[self.inverse[rows]], m)

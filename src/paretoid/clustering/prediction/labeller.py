@@ -62,6 +62,21 @@ class Intake(NamedTuple):
         return self.prepare(self.reader.read(estimator, X), dict(zip_longest(self.matrices, given)))
 
 
+def faded_memberships(
+    predictor: Predictor, outliers: Outliers | None, m: float, rows: Rows
+) -> Floats:
+    """Return the memberships, which are even for a row unlike any training row."""
+    shares = predictor.memberships(rows, m)
+    if outliers is None or not predictor.is_sure_far_away:
+        return shares
+    doubts = outliers.doubts(rows)
+    far = np.flatnonzero(doubts > 0)
+    doubt = doubts[far, None].clip(max=1)
+    faded = (1 - doubt) * shares[far] + doubt / shares.shape[1]
+    shares[far] = break_ties(faded, shares[far].argmax(axis=1))
+    return shares
+
+
 class Labeller(NamedTuple):
     """Gives rows their labels, memberships and outlier scores."""
 
@@ -83,16 +98,7 @@ class Labeller(NamedTuple):
         return np.where(self.outlier_scores(rows) > NOISE, -1, labels) if self.noise else labels
 
     def memberships(self, rows: Rows) -> Floats:
-        """Return the memberships, which are even for a row unlike any training row."""
-        shares = self.predictor.memberships(rows, self.m)
-        if self.outliers is None or not self.predictor.is_sure_far_away:
-            return shares
-        doubts = self.outliers.doubts(rows)
-        far = np.flatnonzero(doubts > 0)
-        doubt = doubts[far, None].clip(max=1)
-        faded = (1 - doubt) * shares[far] + doubt / shares.shape[1]
-        shares[far] = break_ties(faded, shares[far].argmax(axis=1))
-        return shares
+        return faded_memberships(self.predictor, self.outliers, self.m, rows)
 
     def unfamiliar(self, rows: Rows) -> Bools:
         """Tell whether each row is unlike any training row."""
