@@ -159,7 +159,8 @@ class Solutions:
             return self.apply(partial(faded_memberships, predictor, outliers, m), workers)
 
     def _some_memberships(self, front: list[int], m: float, i: int, rows: Ints) -> Floats:
-        return self._predictor(front[i], None).memberships(self.data[self.inverse[rows]], m)
+        predictor, outliers = self._predictor(front[i], None), self.outliers(front[i])
+        return faded_memberships(predictor, outliers, m, self.data[self.inverse[rows]])
 
     def _labels(self, front: list[int], n_jobs: int | None, i: int, name: str | None) -> Ints:
         with Workers(n_jobs) as workers:
