@@ -307,3 +307,16 @@ def test_a_wild_value_leaves_the_other_rows_their_clusters(sentinel):
     X, y = moons()
     X[0] = sentinel
     assert ari(y[1:], ParetoClustering(2).fit(X).labels_[1:]) == 1
+
+
+def test_a_few_labels_do_not_spoil_a_good_answer():
+    losses = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(2, size=300)
+        X = rng.normal(size=(300, 8)) + 0.8 * y[:, None]
+        known = np.where(np.arange(300) < 30, y, -1)
+        free = ParetoClustering(2).fit(X).labels_
+        guided = ParetoClustering(2).fit(X, known_labels=known).labels_
+        losses.append(ari(y, free) - ari(y, guided))
+    assert max(losses) < 0.05

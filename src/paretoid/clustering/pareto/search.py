@@ -9,7 +9,7 @@ import numpy as np
 from paretoid.clustering.choice.dips import has_dips
 from paretoid.clustering.choice.known_labels import minkowski_scores
 from paretoid.clustering.data.coordinates import MOST_AXES, Preparation
-from paretoid.clustering.data.sample import TrainingRows
+from paretoid.clustering.data.sample import Labelled, TrainingRows
 from paretoid.clustering.pareto.by_consensus import by_consensus
 from paretoid.clustering.pareto.by_criteria import by_criteria
 from paretoid.clustering.pareto.candidates import Candidate, learnt, put_first
@@ -131,15 +131,23 @@ def _search_sample(space: Workspace, request: Request, total: int) -> tuple[list
         if np.bincount(compact.labels, minlength=low).all():
             candidates = put_first(Candidate(name, compact, kind=_NO_GAPS), candidates)
 
-    if known is not None:
-        guesses = [c.labels[known.rows] if c.guesses is None else c.guesses for c in candidates]
-        penalties = (
-            LABEL_WEIGHT * len(known.rows) * minkowski_scores(known.classes, np.array(guesses)) ** 2
-        )
-        candidates = [
-            c._replace(score=c.score + p) for c, p in zip(candidates, penalties, strict=True)
-        ]
-    return candidates, high
+    return (candidates if known is None else _with_labels(candidates, known)), high
+
+
+def _with_labels(candidates: list[Candidate], known: Labelled) -> list[Candidate]:
+    """Add a penalty for misplacing known rows to each score.
+
+    Of many candidates, one fits a few labels well by chance. So all but the label-free answer also
+    pay their penalty's standard error.
+    """
+    guesses = [c.labels[known.rows] if c.guesses is None else c.guesses for c in candidates]
+    misplaced = minkowski_scores(known.classes, np.array(guesses)) ** 2
+    penalties = LABEL_WEIGHT * len(known.rows) * misplaced
+    errors = np.sqrt(2 * penalties)
+    errors[np.argmin([candidate.score for candidate in candidates])] = 0
+    return [
+        c._replace(score=c.score + p) for c, p in zip(candidates, penalties + errors, strict=True)
+    ]
 
 
 def _is_cloud(space: Workspace, best: Candidate) -> bool:
