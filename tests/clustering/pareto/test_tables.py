@@ -75,6 +75,21 @@ def test_new_rows_may_have_empty_cells_and_unseen_categories():
     assert ari(np.r_[known, classes], np.r_[model.labels_, model.predict(new)]) > 0.9
 
 
+@pytest.mark.parametrize("filled", [3, 30, 80])
+def test_a_mostly_empty_column_of_numbers_is_left_out(filled):
+    table, y = blobs(200, gap=8)
+    table["rare"] = pd.Series(np.random.default_rng(0).normal(50, 20, filled))
+    model = ParetoClustering().fit(table)
+    assert model.columns_["rare"] == "left out: mostly empty"
+    assert ari(y, model.labels_) > 0.98
+
+
+def test_mostly_empty_columns_stay_if_they_hold_most_of_the_values():
+    X, _ = make_blobs(200, n_features=10, random_state=0)
+    X[:, 1:][np.random.default_rng(0).random((200, 9)) < 0.6] = np.nan
+    assert set(ParetoClustering(3).fit(pd.DataFrame(X)).columns_.values()) == {"number"}
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", ["flag", "count", "rating", "category"])
 def test_an_unrelated_column_neither_shatters_nor_takes_over(kind, seed):

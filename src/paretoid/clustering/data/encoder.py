@@ -65,6 +65,8 @@ def fit_encoder(
     )
     if (kinds == "left out: constant").sum() == filled.any(axis=0).sum():  # gaps alone differ
         raise ValueError("no column of X has two different values")
+    if infer:
+        kinds[_mostly_empty(kinds, weights @ filled)] = "left out: mostly empty"
     used = np.flatnonzero([not kind.startswith("left out") for kind in kinds])
     discrete = np.isin(kinds, ["category", "flag"])
     suspects = discrete.copy()
@@ -112,6 +114,18 @@ def _kind(values: Floats, is_category: bool, infer: bool, alone: bool) -> str:
         steps = (values - values[0]) / np.diff(values).min()
     is_even = steps[-1] < 2 * len(values) and np.allclose(steps, steps.round(), atol=0.01)
     return "count" if is_even else "number"
+
+
+def _mostly_empty(kinds: np.ndarray, filled: Floats) -> Bools:
+    """Mark the numbers with under half as many `filled` cells as the fullest column has.
+
+    Filling them would copy a few values into many rows, and each value would look like a cluster.
+    If such columns hold most of the table's cells, they are its substance, and none is marked.
+    """
+    filled = np.where([kind.startswith("left out") for kind in kinds], 0, filled)
+    scant = np.isin(kinds, ["number", "count"]) & (2 * filled < filled.max())
+    marked: Bools = scant & (filled[scant].sum() < filled[~scant].sum())
+    return marked
 
 
 def _is_unimodal(values: Floats, weights: Floats, count: float) -> bool:
