@@ -134,6 +134,12 @@ def test_levels_are_listed_and_can_be_chosen(run, customers):
     assert "--level must be one of 0 (k = " in run("cluster a.csv --level 9").mistake
 
 
+def test_two_levels_with_as_many_clusters_are_told_apart(run, customers):
+    listing = "Levels, for --level: 0: k = 4{}; 1: k = 4, divided another way{}\n"
+    assert listing.format(" (this one)", "") in run("cluster a.csv -k 4").err
+    assert listing.format("", " (this one)") in run("cluster a.csv -k 4 --level 1").err
+
+
 def test_noise_and_weights(run):
     rng = np.random.default_rng(0)
     X = np.r_[rng.normal(0, 1, (150, 2)) + 12 * CLASSES[:, None], [[-40, 60], [70, -30]]]

@@ -32,8 +32,13 @@ def column_lines(
 
 def level_lines(levels: list[dict[str, Any]]) -> list[str]:
     """List the levels, if there is a choice."""
-    spelt = (f"{i}: k = {at['k']}" + " (this one)" * at["chosen"] for i, at in enumerate(levels))
+    spelt = (f"{i}: {_level(at, levels[:i])}" for i, at in enumerate(levels))
     return [f"Levels, for --level: {'; '.join(spelt)}"] * (len(levels) > 1)
+
+
+def _level(level: dict[str, Any], earlier: list[dict[str, Any]]) -> str:
+    again = ", divided another way" * any(other["k"] == level["k"] for other in earlier)
+    return f"k = {level['k']}{again}{' (this one)' * level['chosen']}"
 
 
 def cluster_lines(profile: pd.DataFrame, stability: Any) -> list[str]:

@@ -164,7 +164,10 @@ class ParetoClustering(LabellingClusterer):
 
     @property
     def levels_(self) -> "pd.DataFrame":
-        """The good answers from coarse to fine: `k`, `score` (1 is the best's) and `chosen`."""
+        """The good answers from coarse to fine: `k`, `score` (1 is the best's) and `chosen`.
+
+        The runner-up is always among them, even if it divides the rows into as many clusters.
+        """
         import pandas as pd
 
         check_is_fitted(self, "labels_")
