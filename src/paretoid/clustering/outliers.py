@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.data.rows import Rows
+from paretoid.clustering.data.rows import Dense, Rows
 from paretoid.clustering.prediction.balls import WORTH_BALLS, Balls, candidates, covering
 from paretoid.clustering.predictors import IndexSearch, Search
 from paretoid.clustering.structure.graph import mean_reach
@@ -45,7 +45,10 @@ class Outliers:
         return scores
 
     def doubts(self, rows: Rows) -> Floats:
-        """Return 0 for a row near the sample, rising to 1 at its nearest row's horizon and on."""
+        """Return 0 for a row near the sample, rising to 1 at its nearest row's horizon and on.
+
+        A row whose cells are all empty is like none, wherever filling them puts it.
+        """
         doubts, search = np.zeros(rows.features.shape[0]), self.search
         unsure = np.arange(len(doubts))
         is_dense = isinstance(search, IndexSearch) and not isinstance(search.index, SparseIndex)
@@ -56,6 +59,7 @@ class Outliers:
             with np.errstate(over="ignore"):
                 shares = distances[:, 0] / self.horizons[near[:, 0]]
                 doubts[unsure] = ((shares - FAMILIAR) / (1 - FAMILIAR)).clip(min=0)
+        doubts[blank_rows(rows)] = np.inf
         return doubts
 
     @cached_property
@@ -66,6 +70,15 @@ class Outliers:
         centres = np.ascontiguousarray(points[candidates(len(points))], np.float64)
         radii = np.full(len(centres), FAMILIAR * min(self.horizons.min(), 1e100))
         return covering(centres, radii, np.zeros(len(centres), np.int64))
+
+
+def blank_rows(rows: Rows) -> Ints:
+    """Return the positions of the rows of which nothing is known."""
+    if type(rows) is not Dense:  # sparse rows have no gaps, and matrices speak for their rows
+        return np.empty(0, np.int64)
+    suspects = np.flatnonzero(np.isnan(rows.features[:, 0]))
+    blank: Ints = suspects[np.isnan(rows.features[suspects]).all(axis=1)]
+    return blank
 
 
 def fit_outliers(search: Search, reach: Floats, labels: Ints, columns: int) -> Outliers:

@@ -75,6 +75,15 @@ def test_new_rows_may_have_empty_cells_and_unseen_categories():
     assert ari(np.r_[known, classes], np.r_[model.labels_, model.predict(new)]) > 0.9
 
 
+def test_a_row_of_empty_cells_is_unfamiliar_and_has_even_memberships():
+    table, _ = blobs(200, gap=8)
+    model = ParetoClustering(3).fit(table)
+    new = pd.DataFrame({"x": [np.nan, np.nan, 0], "y": [np.nan, 8, np.nan]})
+    assert model.unfamiliar(new).tolist() == [True, False, False]
+    assert model.predict_proba(new)[0] == pytest.approx(1 / 3)
+    assert model.predict_proba(new).argmax(axis=1).tolist() == model.predict(new).tolist()
+
+
 @pytest.mark.parametrize("filled", [3, 30, 80])
 def test_a_mostly_empty_column_of_numbers_is_left_out(filled):
     table, y = blobs(200, gap=8)

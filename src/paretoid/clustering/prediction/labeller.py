@@ -11,7 +11,7 @@ from paretoid.clustering.base.memberships import break_ties
 from paretoid.clustering.data.reader import Reader
 from paretoid.clustering.data.rows import Dense, Rows, Sparse
 from paretoid.clustering.evolution.prototypes import ByPaths
-from paretoid.clustering.outliers import NOISE, Outliers
+from paretoid.clustering.outliers import NOISE, Outliers, blank_rows
 from paretoid.clustering.prediction.measures import (
     METRICS,
     PRECOMPUTED,
@@ -67,9 +67,12 @@ def faded_memberships(
 ) -> Floats:
     """Return the memberships, which are even for a row unlike any training row."""
     shares = predictor.memberships(rows, m)
-    if outliers is None or not predictor.is_sure_far_away:
+    if outliers is None:
         return shares
-    doubts = outliers.doubts(rows)
+    if predictor.is_sure_far_away:
+        doubts = outliers.doubts(rows)
+    else:
+        doubts = np.bincount(blank_rows(rows), minlength=len(shares)).astype(float)
     far = np.flatnonzero(doubts > 0)
     doubt = doubts[far, None].clip(max=1)
     faded = (1 - doubt) * shares[far] + doubt / shares.shape[1]
