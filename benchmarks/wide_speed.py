@@ -114,7 +114,7 @@ def _large() -> None:
             ]
         )
         if len(rows) == 1:
-            seconds, labels = timed(partial(EVoC(random_state=0).fit_predict, X), 1)
+            seconds, labels = timed(partial(EVoC().fit_predict, X), 1)
             rows.append(["the same, by EVōC", seconds, adjusted_rand_score(y, labels), size, ""])
     table("Large inputs, k open", ["input", "seconds", "ARI", "input GB", "peak GB"], rows)
     ours, peer, million, _, table_rows = rows
