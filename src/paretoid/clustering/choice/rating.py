@@ -12,6 +12,7 @@ from paretoid.geometry.nearest import nearest_in_order
 from paretoid.workers import Workers
 
 _LEAST = 0.02  # of any measure, so that its logarithm is finite
+_BANDWIDTH = 0.3  # in log k
 
 
 class Rating(NamedTuple):
@@ -61,3 +62,16 @@ def silhouette(points: Floats, weights: Floats, labels: Ints, workers: Workers) 
     return float(
         np.average((other - own) / np.maximum(other, own).clip(min=1e-300), weights=weights)
     )
+
+
+def smoothed(ratings: dict[int, float]) -> dict[int, float]:
+    """Return the mean of each k's log rating and a kernel average of those near it.
+
+    A rating rests on single runs of k-means, so a lone peak may be luck and a broad one is not.
+    """
+    if len(ratings) < 2:
+        return ratings
+    counts = sorted(ratings)
+    logs, own = np.log(counts), np.array([ratings[k] for k in counts])
+    kernel = np.exp(-(((logs[:, None] - logs) / _BANDWIDTH) ** 2) / 2) * np.gradient(logs)
+    return dict(zip(counts, ((own + kernel @ own / kernel.sum(axis=1)) / 2).tolist(), strict=True))

@@ -12,13 +12,14 @@ import numpy as np
 from scipy.sparse import issparse
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.choice.partitions import adjusted_rand
+from paretoid.clustering.choice.partitions import ALIKE, adjusted_rand
 from paretoid.clustering.choice.rating import (
     FOR_TABLES,
     FOR_WIDE_ROWS,
     Rating,
     modularity,
     silhouette,
+    smoothed,
 )
 from paretoid.clustering.pareto.candidates import Candidate
 from paretoid.clustering.pareto.workspace import Workspace
@@ -159,12 +160,12 @@ class Committee:
         low, high = self._low, self.high
         steps = low * STEP ** np.arange(math.log(high / low, STEP))
         grid = sorted({*steps.round().astype(int).tolist(), high, *also, *range(low, min(high, 9))})
-        measured: dict[int, tuple[float, float]] = {}
+        measured: dict[int, tuple[float, float, float]] = {}
 
         def measure(counts: list[int]) -> dict[int, float]:
             measured.update(zip(counts, self._workers.map(self._measure, counts), strict=True))
             most = max(measured, key=lambda k: (measured[k][1], k))
-            return {k: rating for k, (rating, _) in measured.items() if k <= most}
+            return {k: rating for k, (rating, *_) in measured.items() if k <= most}
 
         ratings = measure(also) if self._is_wide and also else {}
         for start in self._workers.track(range(0, len(grid), 2), "Rating each number of clusters"):
@@ -174,13 +175,15 @@ class Committee:
                 break
         best = max(ratings, key=ratings.__getitem__)
         near = range(max(best - 2, low), min(best + 2, high, EXACT_UP_TO) + 1)
-        return measure([k for k in near if k not in measured])
+        ratings = measure([k for k in near if k not in measured])
+        is_sure = measured[max(ratings, key=ratings.__getitem__)][2] >= ALIKE
+        return smoothed(ratings) if self._is_wide and not is_sure else ratings
 
-    def _measure(self, k: int) -> tuple[float, float]:
-        """Return the log rating of k clusters and, for a table, how well a mixture supports them.
+    def _measure(self, k: int) -> tuple[float, float, float]:
+        """Return the log rating of k clusters, their support, and the least of their agreements.
 
-        That is its log-likelihood a row less half of BIC's price, and no greater k than the best
-        supported is chosen: a layout tears a table's repeated values into many false islands.
+        For a table, support is a mixture's log-likelihood a row less half of BIC's price. No k
+        beyond the best supported is chosen: a layout tears repeated values into false islands.
         """
         workers, gaussians = self._workers, self._space.survey.gaussians
         labels, direct = (t.kmeans(k, workers, rounds=5) for t in (self._broad, self._directions))
@@ -194,7 +197,8 @@ class Committee:
         measures = modularity(self._spaces.links, labels), width, adjusted_rand(labels, direct)
         exponents = FOR_WIDE_ROWS if self._is_wide else FOR_TABLES
         thinned = THINNED * self._is_thinned * math.log(k)
-        return Rating(*measures, stability, k).log_product(exponents) + thinned, support
+        rating = Rating(*measures, stability, k)
+        return rating.log_product(exponents) + thinned, support, min(rating.agreement, stability)
 
     def _in_layout(self, tree: WardTree, k: int) -> Ints:
         """Return the clusters of a mixture in a layout, which unlike k-means allows any sizes."""
