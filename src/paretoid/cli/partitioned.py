@@ -4,7 +4,8 @@ import errno
 import math
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -98,9 +99,7 @@ class Outputs(NamedTuple):
         names = self.names(files)
         shared = dask.delayed(SavedModel(model._model(), n_jobs=1), traverse=False)
         self.folder.mkdir(exist_ok=True)
-        with TemporaryDirectory("", ".paretoid-", self.folder, True) as staging:
-            drafts = Path(staging).absolute()
-            drafts.chmod(self.folder.stat().st_mode)  # workers may run as other users
+        with _staging(self.folder) as drafts:
             tasks = [
                 files.task(partial(_label, wanted, marked, drafts / name), at, shared)
                 for at, name in enumerate(names)
@@ -115,6 +114,20 @@ class Outputs(NamedTuple):
 
     def written(self, files: "Files") -> str:
         return f"Wrote the outputs of {counted(len(files), 'partition')} to {self.folder}"
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """Give a hidden folder for drafts, and remove it even while tasks are still writing there."""
+    with TemporaryDirectory("", ".paretoid-", folder, True) as name:
+        (drafts := Path(name).absolute() / "drafts").mkdir()
+        for path in drafts.parent, drafts:
+            path.chmod(folder.stat().st_mode)  # workers may run as other users
+        try:
+            yield drafts
+        finally:
+            with suppress(OSError):  # when one task fails the others go on, but find no folder
+                drafts.rename(drafts.with_name("closed"))
 
 
 def _identity(path: Path) -> tuple[int, int]:
