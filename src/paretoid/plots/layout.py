@@ -48,7 +48,7 @@ class Axis(NamedTuple):
     def forward(self, values: Any) -> Any:
         """Compress twice, so that even a tail of many orders leaves the rest its room."""
         if self.log:
-            return np.log(values)
+            return np.log(np.maximum(values, np.finfo(float).tiny))  # Matplotlib may ask for 0
         return np.arcsinh(np.arcsinh((values - self.best) / self.bend)) if self.bend else values
 
     def inverse(self, places: Any) -> Any:

@@ -70,7 +70,8 @@ def _boundaries(survey: Survey, labels: Ints, parents: Ints) -> tuple[Ints, Bool
     pairs = np.argwhere(np.triu(touching & siblings, 1))
     strengths = _strengths(gaussians, labels, pairs, touching)
     strengths *= _sparseness(survey.views[-1].graph, labels, pairs, max(gaussians.numbers, 2))
-    tree = minimum_spanning_tree(coo_array((1 + strengths, tuple(pairs.T)), siblings.shape)).tocoo()
+    ends = tuple(pairs.T.astype(np.int32))  # SciPy 1.15 refuses 64-bit indices here
+    tree = minimum_spanning_tree(coo_array((1 + strengths, ends), siblings.shape)).tocoo()
     pairs, logs = np.column_stack(tree.coords).astype(np.int64), np.log(tree.data - 1 + _FLOOR)
     owners = np.unique(parents[pairs[:, 0]], return_inverse=True)[1]
     counts = np.bincount(owners)[owners]

@@ -125,7 +125,8 @@ def _tree_within(near: Ints, distances: Floats, core: Floats) -> Tree:
 
     count, width = near.shape
     lengths = np.maximum(distances, np.maximum(core[:, None], core[near])) + 1e-300
-    links = csr_array((lengths.ravel(), near.ravel(), np.arange(count + 1) * width), (count, count))
+    starts = np.arange(count + 1, dtype=np.int32) * width  # SciPy 1.15 refuses 64-bit indices here
+    links = csr_array((lengths.ravel(), near.ravel().astype(np.int32), starts), (count, count))
     forest = minimum_spanning_tree(links).tocoo()
     roots = np.unique(connected_components(forest, directed=False)[1], return_index=True)[1]
     order = np.argsort(forest.data, kind="stable")
