@@ -65,8 +65,8 @@ def _follows_gaps(
 ) -> bool:
     """Tell whether the best partition has sharp boundaries, dips, or truly Gaussian clusters."""
     answer, graph = candidates[best], space.survey.views[-1].graph
-    cut = graph.normalised_cut(answer.labels)
+    cut = graph.boundaries(answer.labels).cut
     if answer.k * cut < BLURRED or has_dips(space.survey, answer.labels):
         return True
-    compact = min(graph.normalised_cut(c.labels) for c in candidates if c.distance != "path")
+    compact = min(graph.boundaries(c.labels).cut for c in candidates if c.distance != "path")
     return bool(np.exp(criteria[FEATURES]["misfit"][best]) < PERFECT and cut < 1.5 * compact)

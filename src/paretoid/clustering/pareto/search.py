@@ -155,9 +155,9 @@ def _is_cloud(space: Workspace, best: Candidate) -> bool:
     graph, labels = space.graph, best.labels
     # Along a line, chance alone leaves deep valleys and cuts the graph.
     is_line = space.has_features and space.survey.points.shape[1] == 1
-    if np.log(graph.reachability.depths(labels) + 1e-9).mean() > SURELY_APART + is_line:
+    if np.log(graph.boundaries(labels).depths + 1e-9).mean() > SURELY_APART + is_line:
         return False
-    is_cut = graph.normalised_cut(labels) * math.sqrt(len(labels)) < SURELY_CUT
+    is_cut = graph.boundaries(labels).cut * math.sqrt(len(labels)) < SURELY_CUT
     can_tell = not is_line and np.bincount(labels).min() >= FEWEST_APART
     if (can_tell and is_cut) or not space.is_one_cloud():
         return False

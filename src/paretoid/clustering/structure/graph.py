@@ -1,7 +1,7 @@
 """The k-nearest-neighbour graph, its normalised cut, and random walks on it."""
 
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,6 +17,14 @@ from paretoid.workers import Workers
 NEIGHBOURS = 10
 MOST_NEIGHBOURS = 15  # that a layout may ask for
 CORE = 5  # the distance to this neighbour measures how sparse a point's surroundings are
+
+
+class Boundaries(NamedTuple):
+    """A partition's normalised cut, its most marked inner valley, and its clusters' depths."""
+
+    cut: float
+    valley: float
+    depths: Floats
 
 
 class NeighbourGraph:
@@ -40,7 +48,7 @@ class NeighbourGraph:
         self.degrees = self.strengths.sum(axis=1)
         self.degrees += np.bincount(self.near.ravel(), self.strengths.ravel(), len(near))
         self.gaps = distances[:, 1].copy()
-        self._boundaries: dict[int, tuple[float, float, Floats]] = {}
+        self._boundaries: dict[int, Boundaries] = {}
 
     @classmethod
     def of_points(cls, points: Any, index: Index, k: int, workers: Workers) -> Self:
@@ -68,12 +76,14 @@ class NeighbourGraph:
         leaving = leaving + np.bincount(labels[self.near.take(links)], strengths, k)
         return float(np.mean(leaving / np.bincount(labels, self.degrees)))
 
-    def boundaries(self, labels: Ints) -> tuple[float, float, Floats]:
-        """Return the normalised cut, the most marked valley within clusters, and their depths."""
+    def boundaries(self, labels: Ints) -> Boundaries:
+        """Measure a partition, once however often it is asked for."""
         key, tree = hash(labels.tobytes()), self.reachability
-        if key not in self._boundaries:  # the choice and the front both ask
+        if key not in self._boundaries:
             valley = tree.valleys(0.25, labels).max()
-            self._boundaries[key] = self.normalised_cut(labels), valley, tree.depths(labels)
+            self._boundaries[key] = Boundaries(
+                self.normalised_cut(labels), valley, tree.depths(labels)
+            )
         return self._boundaries[key]
 
     def nearest(self, count: int) -> tuple[Ints, Floats]:
