@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import count, islice
 from math import isqrt
 
-import moocore
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -31,6 +30,8 @@ def epsilon(points: ArrayLike, reference: ArrayLike) -> float:
         >>> epsilon([[1, 1]], [[0, 3], [1, 1], [3, 0.5]])
         1.0
     """
+    import moocore  # which labelling new rows has no need to load
+
     ours, theirs = as_points("points", points), as_points("reference", reference)
     _same_objectives(ours, "reference", theirs)
     if ours.size * len(theirs) < CELLS_PER_CALL:
@@ -48,6 +49,8 @@ def r2(points: ArrayLike, ideal: ArrayLike) -> float:
         >>> r2([[0, 1], [1, 0]], [0, 0])
         0.25
     """
+    import moocore
+
     ours, best = as_points("points", points), as_points("ideal", np.expand_dims(ideal, 0))
     _same_objectives(ours, "ideal", best)
     gaps = np.maximum(ours - best, 0)
