@@ -11,6 +11,7 @@ from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
 from paretoid.selection.distributed.survey import Summary
 from paretoid.selection.result.selection import Selection
 from paretoid.selection.result.statistics import Statistics
+from paretoid.selection.result.view import selection_view
 from paretoid.selection.search.picking import to_nearest
 from paretoid.views import SelectionView
 
@@ -98,10 +99,7 @@ class DistributedSelection(Selection):
 
     def view(self, best: Selection | None = None) -> SelectionView:
         """Return the plain data that pictures and reports draw."""
-        return super().view()._replace(positions=self._positions)
-
-    def _marked(self, best: Selection | None) -> None:
-        return None
+        return selection_view(self, None)._replace(positions=self._positions)
 
     def _mean_distance(self, *, plus: bool) -> float:
         total = self._statistics.distances[int(plus)]

@@ -19,6 +19,7 @@ from paretoid.selection.result.knees import sharpest_knees
 from paretoid.selection.result.statistics import Statistics, total_distance
 from paretoid.selection.result.summary import describe_archive, describe_changes, describe_method
 from paretoid.selection.result.versus import exchange
+from paretoid.selection.result.view import COMPROMISE, marked_compromise, selection_view
 from paretoid.selection.search.picking import Assignment, along_front, load, pick, to_nearest
 from paretoid.views import SelectionView
 from paretoid.workers import Workers
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-_COMPROMISE = "achievement scalarising"
 _MAX_GROUPS = 30  # whose quality the summary lists
 
 
@@ -188,7 +188,7 @@ class Selection:
             pool = pool_of(self._members, self.values, archive.scale, workers) if others else pool
             row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
             part = to_nearest(pool, np.flatnonzero(pool.rows == row), workers)
-        return self._derived(archive._replace(pools=[pool]), [part], _COMPROMISE)
+        return self._derived(archive._replace(pools=[pool]), [part], COMPROMISE)
 
     def knees(self, n: int = 1) -> "Selection":
         """Return the n sharpest knees among the candidates of each group, or all that there are.
@@ -270,21 +270,7 @@ class Selection:
 
     def view(self, best: "Selection | None" = None) -> SelectionView:
         """Return the plain data that pictures and reports draw, with `best` as for `plot`."""
-        return SelectionView(
-            objectives=self.objectives,
-            maximise=self.maximise,
-            logs=self._archive.objectives.logs,
-            values=self._archive.values,
-            positions=np.arange(len(self._labels)),
-            labels=self._labels,
-            picks=self._picks,
-            best=self._marked(best),
-            groups=self.groups,
-            counts=self.counts,
-            ranges=self.ranges,
-            rows=self.rows,
-            summary=self.summary(),
-        )
+        return selection_view(self, marked_compromise(self, best))
 
     def plot(self, ax: "Axes | None" = None, *, best: "Selection | None" = None) -> "Axes":
         """Draw the picks over the archive, and return the Matplotlib axes.
@@ -319,15 +305,6 @@ class Selection:
         if whole_number(name, i, least=0) >= len(self):
             raise ValueError(f"{name} must be a position among the {len(self)} picks, got {i}")
         return int(i)
-
-    def _marked(self, best: "Selection | None") -> int | None:
-        if best is None and self._method == _COMPROMISE:
-            best = self
-        if best is not None and (len(best) != 1 or best.values.shape != self.values.shape):
-            raise ValueError(
-                "best takes one compromise from the same archive, such as picks.best()"
-            )
-        return int((self.best() if best is None else best).indices[0])
 
     @property
     def _members(self) -> Ints:
@@ -396,12 +373,6 @@ class NoKnees(Selection):
     def summary(self) -> str:
         """Say that there is no knee."""
         return f"There is no knee among the {len(self._members):,} candidates."
-
-    def view(self, best: Selection | None = None) -> SelectionView:
-        """Return the candidates, with no picks."""
-        labels = np.full(len(self.values), -1)
-        labels[self._members] = 0
-        return super().view(best)._replace(labels=labels)
 
 
 def _within(archive: Archive, pools: list[Pool], reason: str) -> Archive:
