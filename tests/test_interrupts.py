@@ -24,6 +24,11 @@ JOBS = {
     **{method: lambda method=method: select(WIDE, 4, method=method).indices for method in METHODS},
     "boxes": lambda: select(NARROW, 9, indicator="hypervolume", method="greedy").indices,
     "rays": lambda: select(WIDE, 3, indicator="hypervolume", method="greedy").indices,
+    **{
+        name: lambda name=name: select(NARROW[:300], 20, indicator=name, effort="fast").indices
+        for name in ("epsilon", "energy")
+    },
+    "exact": lambda: select(NARROW[:, :2] @ [[1, -1], [0, 0]], 9, indicator="r2").indices,
     "filter": lambda: tree_front(WIDE[:, :4], Workers(1)),
     "boruvka": lambda: path_distances(NARROW, rows=[0]),
     "matrix": lambda: matrix_spanning_tree(cdist(WIDE, WIDE)).edges,

@@ -28,7 +28,8 @@ class Indicator(NamedTuple):
     attribute: str  # the property of a `Selection` that gives it
     purpose: str  # for help text
     methods: tuple[str, ...]  # those that can optimise it
-    # A module under `selection.search`, with `measure`, `curve` and a search for each method.
+    # A module under `selection.search`, with `measure`, a search for each method, and a `curve` if
+    # it has a quicker way than to measure each k.
     # A mean distance has none: the methods' own searches minimise it.
     module: str | None = None
     plus: bool = False  # distances count only the objectives in which the pick is worse
@@ -59,6 +60,8 @@ METHODS = {
     ]
 }
 
+_OWN = "auto", "greedy"  # the methods that an indicator's own module provides
+
 INDICATORS = {
     indicator.name: indicator
     for indicator in [
@@ -80,10 +83,13 @@ INDICATORS = {
             "hypervolume",
             "hypervolume",
             "dominates the most",
-            ("auto", "greedy"),
+            _OWN,
             module="hypervolume",
             maximise=True,
             takes_ref=True,
         ),
+        Indicator("epsilon", "epsilon", "epsilon", "bounds the worst loss", _OWN, module="epsilon"),
+        Indicator("r2", "R2", "r2", "serves any weights", _OWN, module="r2"),
+        Indicator("energy", "energy", "energy", "spreads evenly", _OWN, module="energy"),
     ]
 }

@@ -164,6 +164,9 @@ def test_few_distinct_rows_in_blocks_of_unknown_length():
     [
         ({"method": "ward"}, "method='ward'"),
         ({"indicator": "hypervolume"}, "hypervolume"),
+        ({"indicator": "epsilon"}, "epsilon"),
+        ({"indicator": "r2"}, "r2"),
+        ({"indicator": "energy"}, "energy"),
         ({"ref": 2}, "ref"),
         ({"include": [0]}, "include"),
         ({"by": 0}, "by"),

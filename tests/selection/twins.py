@@ -2,9 +2,12 @@
 
 from itertools import combinations
 
+import moocore
 import numpy as np
+from scipy.spatial.distance import pdist
 
 import paretoid
+from paretoid.metrics import r2_weights
 
 
 def select(points, k, **options):
@@ -87,3 +90,27 @@ def regret(points, picks):
     parts = scaled[:, None] * weights
     losses = np.hstack([parts.sum(axis=2), parts.max(axis=2)])
     return 100 * (losses[list(picks)].min(axis=0) - losses.min(axis=0)).mean()
+
+
+def loss(indicator, points, picks, ref=None):
+    """The indicator of some picks, in the input's units and the lower the better."""
+    ours = points[list(picks)]
+    if indicator in ("igd", "igd+"):
+        return igd(points, picks, indicator == "igd+")
+    if indicator == "hypervolume":
+        return -moocore.hypervolume(ours, ref)
+    if indicator == "epsilon":
+        return moocore.epsilon_additive(ours, points)
+    if indicator == "energy":
+        return 2 * (pdist(ours) ** -(points.shape[1] + 1.0)).sum()
+    if points.shape[1] == 2:
+        return moocore.r2_exact(ours, points.min(axis=0))
+    gaps = ours - points.min(axis=0)
+    return (gaps[:, :, None] * r2_weights(points.shape[1]).T).max(axis=1).min(axis=0).mean()
+
+
+def least_loss(indicator, points, k, fixed=(), ref=None):
+    _, firsts = np.unique(points, axis=0, return_index=True)
+    free = [row for row in firsts if row not in fixed]
+    subsets = combinations(free, k - len(fixed))
+    return min(loss(indicator, points, [*fixed, *subset], ref) for subset in subsets)

@@ -115,4 +115,4 @@ def _quality(picks: Selection, options: Options) -> dict[str, Any]:
         figures[name] = getattr(picks, name)
         if indicator.takes_ref:
             figures |= {"ref": picks.ref, f"{name}_exact": getattr(picks, f"{name}_exact")}
-    return figures
+    return figures | {"optimal": picks.optimal}

@@ -3,7 +3,7 @@
 Objectives are minimised, so negate any that is not. Lower is better for all three.
 """
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import count, islice
 from math import isqrt
 
@@ -56,13 +56,23 @@ def r2(points: ArrayLike, ideal: ArrayLike) -> float:
     gaps = np.maximum(ours - best, 0)
     if gaps.shape[1] == 2:
         return float(moocore.r2_exact(gaps, np.zeros(2)))
-    weights, least = r2_weights(gaps.shape[1]), np.full(R2_WEIGHTS, np.inf)
-    for some in _batches(gaps, R2_WEIGHTS):
-        losses = np.zeros((len(some), R2_WEIGHTS))
-        for gap, weight in zip(some.T, weights.T, strict=True):
-            np.maximum(losses, np.outer(gap, weight), out=losses)
-        np.minimum(least, losses.min(axis=0), out=least)
-    return float(least.mean())
+    return float(least_losses(gaps).mean())
+
+
+def least_losses(gaps: Floats) -> Floats:
+    """Return, for each of `r2_weights`, the least loss among some gaps to the ideal."""
+    weights = r2_weights(gaps.shape[1])
+    least = (weighted_worst(some, weights).min(axis=0) for some in _batches(gaps, R2_WEIGHTS))
+    return np.asarray(reduce(np.minimum, least))
+
+
+def weighted_worst(gaps: Floats, weights: Floats) -> Floats:
+    """Return max(w · gap), the Tchebycheff loss: a row for each gap, a column for each w."""
+    columns = np.ascontiguousarray(weights.T)
+    losses: Floats = gaps[:, :1] * columns[0]
+    for at in range(1, len(columns)):
+        np.maximum(losses, gaps[:, at, None] * columns[at], out=losses)
+    return losses
 
 
 @lru_cache(maxsize=16)
@@ -79,6 +89,7 @@ def r2_weights(objectives: int) -> Floats:
     uniform = np.outer(np.arange(R2_WEIGHTS) + 0.5, steps) % 1
     left = np.cumprod(uniform ** (1 / np.arange(width - 1, 0, -1)), axis=1)
     weights = -np.diff(left, prepend=1, append=0) if width > 1 else np.ones((R2_WEIGHTS, 1))
+    weights = np.asfortranarray(weights)
     weights.flags.writeable = False
     return weights
 
@@ -113,7 +124,7 @@ def energy_exponent(objectives: int) -> int:
 
 def _batches(points: Floats, partners: int) -> list[Floats]:
     size = max(_PAIRS_AT_ONCE // partners, 16)
-    return np.split(points, range(size, len(points), size))
+    return [points[start : start + size] for start in range(0, len(points), size)]
 
 
 def _same_objectives(points: Floats, name: str, other: Floats) -> None:

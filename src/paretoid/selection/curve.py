@@ -10,7 +10,7 @@ from paretoid.checks import Seed, generator, whole_number
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import add, covered_by
 from paretoid.geometry.seeds import filled
-from paretoid.selection.candidates.archive import Pool
+from paretoid.selection.candidates.archive import Archive, Pool
 from paretoid.selection.candidates.reading import read_archive
 from paretoid.selection.options import Options
 from paretoid.selection.search.greedy import greedy_on_sample
@@ -59,7 +59,7 @@ def indicator_curve(
             for pool in archive.pools
         ]
         if module := INDICATORS[indicator].module:
-            return np.asarray(load(f"{module}.curve")(archive, orders, max_k, workers))
+            return _measured(module, archive, orders, max_k, workers)
     pairs = zip(archive.pools, orders, strict=True)
     costs = [_total_distances(pool, order, max_k, plan.goal.plus) for pool, order in pairs]
     candidates = sum(len(pool.members) for pool in archive.pools)
@@ -75,6 +75,18 @@ def _greedy_order(problem: SubsetProblem) -> Ints:
     module = problem.options.goal.module
     order = load(f"{module}.greedy")(problem) if module else greedy_on_sample(problem)
     return filled(order, min(k, count), count)
+
+
+def _measured(
+    module: str, archive: Archive, orders: list[Ints], max_k: int, workers: Workers
+) -> Floats:
+    """Return an indicator's own curve, or else its measure of the first 1 to `max_k` picks."""
+    try:
+        curve = load(f"{module}.curve")
+    except AttributeError:
+        measure, sizes = load(f"{module}.measure"), workers.track(range(1, max_k + 1), "measuring")
+        return np.array([measure(archive, [order[:k] for order in orders], workers) for k in sizes])
+    return np.asarray(curve(archive, orders, max_k, workers))
 
 
 def _total_distances(pool: Pool, order: Ints, max_k: int, plus: bool) -> Floats:

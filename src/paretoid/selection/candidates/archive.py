@@ -67,6 +67,11 @@ class Archive(NamedTuple):
         """Return the reference point among the points of a linear scale."""
         return (logged(self.reference(), self.scale.logs) - self.scale.origin) / self.scale.unit
 
+    def scaled_ideal(self, workers: Workers) -> Floats:
+        """Return the candidates' best value in each objective, among the points."""
+        best = np.where(self.objectives.signs > 0, self.low, self.high)
+        return np.asarray(self.scale.apply(best[None], np.arange(1), workers)[0])
+
     def shortfalls(self, pool: Pool, workers: Workers) -> Floats:
         """Return a pool's points in float32, from 0 at best to 1 at worst over its front."""
         low, high = column_range(rows_of(self.values, pool.front), workers)

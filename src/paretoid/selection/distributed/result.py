@@ -22,7 +22,8 @@ class DistributedSelection(Selection):
     """The picks from a partitioned archive. Figures are of all candidates, pictures of a sample.
 
     It holds nothing for each input row, so it has no `labels`, `values`, `best`, `zoom`, `knees`
-    or `alternatives`. Unless it is `exact`, its `regret` is an estimate from the sample.
+    or `alternatives`. Its `regret`, `epsilon` and `r2` are measured on the sample, which is all
+    the candidates unless the summary says otherwise.
 
     Attributes:
         sources: For each pick, its file, or else its partition, as "partition 7".

@@ -47,6 +47,7 @@ SETTINGS = DistributedSettings()
 _TAKEN = {"k", "objectives", "maximise", "scale", "pareto_filter", "method", "indicator", "effort"}
 _TAKEN |= {"keep_extremes", "feasible", "constraints", "tolerance", "where", "log"}
 _TAKEN |= {"random_state", "n_jobs", "progress"}
+_INDICATORS = {"auto", "igd", "igd+"}  # the means over rows, which a weighted sample keeps
 
 
 def select_distributed(
@@ -57,7 +58,7 @@ def select_distributed(
     constraints: Any = options.constraints
     refused = {
         f"method={options.method!r}": options.method != "auto",
-        f"indicator={options.indicator!r}": options.goal.takes_ref,
+        f"indicator={options.indicator!r}": options.goal.name not in _INDICATORS,
         "a mask for feasible, in place of a column,": not isinstance(feasible, str | int | None),
         "an array of constraints, in place of a list of columns,": hasattr(constraints, "shape"),
     }

@@ -17,7 +17,12 @@ from paretoid.selection.result.alternatives import unlike_equals
 from paretoid.selection.result.compromise import compromise, whole_yardstick
 from paretoid.selection.result.knees import sharpest_knees
 from paretoid.selection.result.statistics import Statistics, total_distance
-from paretoid.selection.result.summary import describe_archive, describe_changes, describe_method
+from paretoid.selection.result.summary import (
+    describe_archive,
+    describe_changes,
+    describe_method,
+    describe_optimum,
+)
 from paretoid.selection.result.versus import exchange
 from paretoid.selection.result.view import COMPROMISE, marked_compromise, selection_view
 from paretoid.selection.search.picking import Assignment, along_front, load, pick, to_nearest
@@ -121,6 +126,29 @@ class Selection:
         from paretoid.selection.search.hypervolume import is_exact
 
         return is_exact(len(self.objectives))
+
+    @cached_property
+    def epsilon(self) -> float:
+        """The most by which a candidate's best pick is worse in a scaled objective."""
+        return self._measure("epsilon")
+
+    @cached_property
+    def r2(self) -> float:
+        """The mean, over weights, of the picks' least weighted worst scaled gap to the ideal."""
+        return self._measure("r2")
+
+    @cached_property
+    def energy(self) -> float:
+        """The Riesz energy of the scaled picks, which is the lower the more evenly they lie."""
+        return self._measure("energy")
+
+    @property
+    def optimal(self) -> bool:
+        """Whether the picks are proven the best for their indicator, given any that were fixed.
+
+        With `by`, each group's are the best for that group.
+        """
+        return all(part.is_optimal for part in self._parts)
 
     @property
     def groups(self) -> list[Hashable] | None:
@@ -259,6 +287,8 @@ class Selection:
         """Return the columns and directions used, the rows dropped and why, and the quality."""
         lines = describe_archive(self._archive, self._options, len(self), int(self.counts.sum()))
         lines.append(f"Method: {self._method}")
+        if self.optimal and self._options.goal.name != "auto":
+            lines.append(describe_optimum(self._archive, self._options))
         if self._archive.is_grouped:
             groups = list(self.per_group.items())
             lines += [f"Quality of {name}: {own._quality()}" for name, own in groups[:_MAX_GROUPS]]
@@ -316,7 +346,7 @@ class Selection:
         if len(self._parts[0].labels) == count:  # every row is a point of its own
             return self._parts[0].labels.astype(np.int64)
         result = np.full(count, -1)
-        for pool, picks, labels, _ in self._parts:
+        for pool, picks, labels, *_ in self._parts:
             result[pool.members] = (labels + first)[pool.owners]
             first += len(picks)
         return result
@@ -325,13 +355,13 @@ class Selection:
     def _statistics(self) -> Statistics:
         groups = [
             Statistics.of(pool, self.values, pool.points[picks], labels, squared)
-            for pool, picks, labels, squared in self._parts
+            for pool, picks, labels, squared, _ in self._parts
         ]
         return Statistics.joined(*groups)
 
     def _mean_distance(self, *, plus: bool) -> float:
         total, count = 0.0, 0
-        for pool, picks, _, squared in self._parts:
+        for pool, picks, _, squared, _ in self._parts:
             if plus or squared is None:
                 with Workers(self._options.n_jobs) as workers:
                     _, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
@@ -365,7 +395,8 @@ class NoKnees(Selection):
         parts = [Assignment(pool, none, np.full(len(pool.rows), -1)) for pool in archive.pools]
         super().__init__(archive, parts, options)
         self._statistics = Statistics(np.empty(0), np.empty(0), np.empty((0, len(archive.low), 2)))
-        self.igd = self.igd_plus = self.regret = np.inf
+        self.igd = self.igd_plus = self.regret = self.epsilon = self.r2 = np.inf
+        self.energy = 0.0
 
     def __repr__(self) -> str:
         return "<Selection of 0 knees>"

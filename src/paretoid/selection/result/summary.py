@@ -80,3 +80,10 @@ def describe_method(options: Options) -> str:
     """Return the method, and how it was told to depart from its defaults."""
     changed = options.changed("indicator", "effort", "representative", "max_error")
     return ", ".join([options.method, *(f"{name} {getattr(options, name)}" for name in changed)])
+
+
+def describe_optimum(archive: Archive, options: Options) -> str:
+    """Say among which picks these are the best."""
+    is_held = options.keep_extremes or any(len(pool.included) for pool in archive.pools)
+    rivals = "picks" + " of a group" * archive.is_grouped + " that keep the fixed rows" * is_held
+    return f"These are optimal: no other {rivals} have a better {options.goal.label}."

@@ -9,6 +9,7 @@ from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.coverage import Coverage, add, covered_by, gain
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
+from paretoid.geometry.magnitude import rescaled
 from paretoid.geometry.medoids import TIE, overall_medoid
 from paretoid.geometry.seeds import filled
 from paretoid.selection.search.problem import SubsetProblem
@@ -116,6 +117,13 @@ def _measure(
     for at in range(start, stop):
         if bounds[rows[at]] > 0:
             bounds[rows[at]] = gain(coverage, rows[at]) + error
+
+
+def spread_out(problem: SubsetProblem, picks: Ints) -> Ints:
+    """Bring `picks` up to k with the farthest points, for when no more would gain anything."""
+    if len(picks) == problem.k:
+        return picks
+    return farthest(problem._replace(points=rescaled(problem.points)[0], fixed=picks))
 
 
 def farthest(problem: SubsetProblem) -> Ints:

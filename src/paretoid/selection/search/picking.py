@@ -24,6 +24,7 @@ class Assignment(NamedTuple):
     picks: Ints  # among the pool's points
     labels: Ints  # for each point, a position in `picks`
     squared: Floats | None = None  # each point's squared distance to that, if it is the nearest
+    is_optimal: bool = False  # no other picks that hold the fixed ones have a better indicator
 
 
 def pick(
@@ -36,19 +37,31 @@ def pick(
     if k is not None and len(fixed) > k:
         causes = " and ".join(options.changed("include", "previous", "keep_extremes"))
         raise ValueError(f"{causes} would fix {len(fixed)} picks, more than k={k}")
+    is_optimal = True
     if is_all := k is not None and len(pool.points) <= k:
         picks = np.arange(len(pool.points))
     elif len(fixed) == k:
         picks = fixed
     else:
-        picks, clusters = solve(SubsetProblem.of(archive, pool, options, rng, workers))
+        problem = SubsetProblem.of(archive, pool, options, rng, workers)
+        best = _optimum(problem)
+        is_optimal = best is not None
+        picks, clusters = solve(problem) if best is None else (best, None)
     if is_all or not METHODS[options.method].nested:
         values, aims = archive.values.take(pool.rows[picks], axis=0), archive.objectives
         order = along_front(values * aims.signs if any(aims.maximise) else values)
         picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]
     if clusters is None:
-        return to_nearest(pool, picks, workers, plus=options.goal.plus)
+        part = to_nearest(pool, picks, workers, plus=options.goal.plus)
+        return part._replace(is_optimal=is_optimal)
     return Assignment(pool, picks, clusters)
+
+
+def _optimum(problem: SubsetProblem) -> Ints | None:
+    """Return the best picks there are, where `auto` can find them along a front."""
+    options = problem.options
+    is_sought = options.method == "auto" and options.k is not None and options.goal.name != "auto"
+    return load("exact.optimum")(problem) if is_sought and problem.points.shape[1] == 2 else None
 
 
 def solve(problem: SubsetProblem) -> tuple[Ints, Ints | None]:

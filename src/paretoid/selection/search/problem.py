@@ -29,7 +29,7 @@ class SubsetProblem(NamedTuple):
     rng: Generator
     workers: Workers
     options: Options = Options()
-    ref: Floats = _UNUSED  # the reference point among the points, if the indicator takes one
+    ref: Floats = _UNUSED  # among the points: the hypervolume's reference point, or R2's ideal
     radius: float = 0  # `max_error` among the points
     shortfalls: Floats = _UNUSED  # the points from 0 to 1 in each objective, if regret counts
     tails: tuple[int, ...] = ()  # the objectives that are compressed beyond 1
@@ -41,6 +41,7 @@ class SubsetProblem(NamedTuple):
         """Return the problem that the options pose in a pool, with its included points fixed."""
         k, radius = options.k or len(pool.points), (options.max_error or 0) / archive.scale.factor
         ref = archive.scaled_ref() if options.goal.takes_ref else _UNUSED
+        ref = archive.scaled_ideal(workers) if options.goal.name == "r2" else ref
         shortfalls = archive.shortfalls(pool, workers) if options.goal.name == "auto" else _UNUSED
         given = pool.points, pool.weights, k, pool.included, rng, workers, options
         return cls(*given, ref, radius, shortfalls, archive.scale.tails)

@@ -29,12 +29,6 @@ def measure(archive: Archive, picks: list[Ints], _: Workers) -> float:
     return volume(minimised(archive.values[rows]), minimised(archive.reference()))
 
 
-def curve(archive: Archive, orders: list[Ints], max_k: int, workers: Workers) -> Floats:
-    """Return the hypervolume of the first 1 to `max_k` picks of each pool."""
-    firsts = ([order[:k] for order in orders] for k in range(1, max_k + 1))
-    return np.array([measure(archive, picks, workers) for picks in firsts])
-
-
 def volume(points: Floats, ref: Floats) -> float:
     """Return the volume that minimised `points` dominate up to `ref`, the same on every call."""
     points = points[(points < ref).all(axis=1)]

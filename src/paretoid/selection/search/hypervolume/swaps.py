@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.geometry.magnitude import rescaled
-from paretoid.selection.search.greedy import farthest
+from paretoid.selection.search.greedy import spread_out
 from paretoid.selection.search.hypervolume.boxes import BoxGains
 from paretoid.selection.search.hypervolume.gains import Gains
 from paretoid.selection.search.hypervolume.measuring import is_exact
@@ -61,10 +60,8 @@ def greedy(problem: SubsetProblem, settings: HypervolumeSettings = _GREEDY) -> I
         part, order = part._replace(ref=ref).sorted()
         found = _improved(part, settings)
         picks = np.concatenate([fixed, rows[order[found[len(held) :]]]])
-    if len(picks) < k:
-        picks = picks if len(picks) else (points - ref).max(axis=1).argmin(keepdims=True)
-        picks = farthest(problem._replace(points=rescaled(points)[0], fixed=picks))
-    return picks
+    picks = picks if len(picks) else (points - ref).max(axis=1).argmin(keepdims=True)
+    return spread_out(problem, picks)
 
 
 def _improved(problem: SubsetProblem, settings: HypervolumeSettings) -> Ints:
