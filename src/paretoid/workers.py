@@ -40,6 +40,12 @@ def thread_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(usable_cores() + 1 + int(n_jobs), 1)
 
 
+def even_chunk(total: int, most: int, step: int = 1) -> int:
+    """Return a multiple of `step`, of about `most`, that cuts `total` into even pairs of chunks."""
+    pieces = 1 if total <= most else 2 * -(-total // (2 * most))
+    return max(-(-total // (pieces * step)), 1) * step
+
+
 def interruptible(function: Callable[..., Result], *args: Any) -> Result:
     """Return `function(*args)`, for a long library call that releases the GIL and cannot be cut up.
 

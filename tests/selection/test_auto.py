@@ -5,9 +5,11 @@ import pytest
 
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.jit import kernel
+from paretoid.geometry.spatial_order import spatial_order
 from paretoid.selection.search.auto import neighbourhoods as lists
 from paretoid.selection.search.auto import swaps
-from paretoid.selection.search.auto.swaps import best_of_all, best_swap, swap
+from paretoid.selection.search.auto.reach import reach_of, reached
+from paretoid.selection.search.auto.swaps import best_of_all, best_swap, has_room, swap
 from paretoid.workers import Workers
 from tests.selection import twins
 from tests.selection.twins import column, distances, front, select
@@ -66,7 +68,8 @@ def test_a_sampled_search_keeps_fixed_picks_and_beats_greedy(effort, indicator):
 def test_a_sample_misses_no_far_group(effort):
     points = front(60_000, 3)
     points[[11, 22, 33]] += 1e4 * np.eye(3)
-    assert {11, 22, 33} <= set(select(points, 8, effort=effort).indices)
+    for seed in range(5 if effort == "best" else 25):
+        assert {11, 22, 33} <= set(select(points, 8, effort=effort, random_state=seed).indices)
 
 
 def test_every_tight_group_gets_a_pick():
@@ -100,8 +103,10 @@ def test_swaps_predict_their_cost(plus):
     points, weights = front(150, 3).astype(np.float32), rng.integers(1, 4, 150).astype(float)
     cloud, picks = to_cloud(points, weights), np.arange(12)
     radii = np.full(160, 0.3, np.float32)
-    near = lists.neighbourhoods(cloud, radii, picks, np.arange(150), plus, Workers(1))
-    state = swaps.start(near, picks, 2, cloud.weights * radii)
+    near = lists.neighbourhoods(
+        reach_of(cloud, radii, plus=plus), picks, np.arange(150), Workers(1)
+    )
+    state = swaps.start(near, picks, swaps.first_fixed(2, 12), cloud.weights * radii)
     matrix = np.minimum(distances(points, points, plus), 0.3)
 
     scratch = np.zeros((14, 2)) if plus else None
@@ -120,9 +125,61 @@ def test_swaps_predict_their_cost(plus):
 def test_neighbourhoods_keep_to_their_memory(monkeypatch):
     monkeypatch.setattr(lists, "MAX_ENTRIES", 1000)
     cloud = to_cloud(front(800, 3).astype(np.float32), np.ones(800))
-    everywhere = np.full(800, 9, np.float32)
-    near = lists.neighbourhoods(cloud, everywhere, np.arange(2), np.arange(800), False, Workers(1))
-    assert len(near.blocks) == 1000
+    everywhere = reach_of(cloud, np.full(800, 9, np.float32))
+    near = lists.neighbourhoods(everywhere, np.arange(1), np.arange(800), Workers(1))
+    assert len(near.listed) == 1000
+
+
+@pytest.mark.parametrize("plus", [False, True])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_pick_reaches_the_blocks_that_a_plain_search_finds(plus, dtype):
+    rng, points = np.random.default_rng(0), front(700, 5)
+    points = points[spatial_order(points, Workers(1))].astype(dtype)
+    radii, rows = rng.uniform(0.1, 0.3, 704).astype(dtype), np.arange(0, 700, 3)
+    radii[700:] = 0
+    inside = np.pad(distances(points[rows], points, plus), [(0, 0), (0, 4)]) < radii
+    expected = inside.reshape(len(rows), -1, 16).any(axis=2)
+    cloud = to_cloud(points, np.ones(700))
+    sizes, found = reached(reach_of(cloud, radii, plus=plus), rows)
+    assert sizes.tolist() == expected.sum(axis=1).tolist()
+    assert found.tolist() == expected.nonzero()[1].tolist()
+    trimmed, _ = reached(reach_of(cloud, radii, plus=plus, trim=0.5), rows)
+    assert (trimmed <= sizes).all()
+    assert 0.7 * sizes.sum() < trimmed.sum() < sizes.sum()
+
+
+def test_a_full_block_turns_a_swap_down():
+    points = np.linspace(0, 1, 640, dtype=np.float32)[:, None]
+    cloud, radii = to_cloud(points, np.ones(640)), np.full(640, 0.01, np.float32)
+    near = lists.neighbourhoods(reach_of(cloud, radii), np.arange(0), np.arange(640), Workers(1))
+    state = swaps.start(near, np.arange(400, 640, 12), swaps.first_fixed(0, 20), radii)
+    assert [try_seat(state, slot, slot) for slot in range(10)] == [True] * 8 + [False] * 2
+    assert try_seat(swaps.with_room(state), 9, 9)
+
+
+@kernel
+def try_seat(state, slot, candidate):
+    fits = has_room(state, candidate)
+    if fits:
+        swap(state, slot, candidate)
+    return fits
+
+
+@pytest.mark.parametrize("width", [6, 20])
+def test_two_threads_sweep_as_one_does_and_keep_fixed_picks(width):
+    points, options = front(4000, width), {"include": [5, 3999], "indicator": "igd"}
+    one, two = (select(points, 60, n_jobs=n, **options) for n in (1, 2))
+    assert one.indices.tolist() == two.indices.tolist()
+    assert len({5, 3999, *one.indices}) == 60
+    assert one.igd < select(points, 60, method="greedy", **options).igd
+
+
+def test_a_dense_clump_gets_its_own_medoid():
+    points = front(6000, 3)
+    points[1000:] = points[0] + 1e-4 * (points[1000:] - points[0])
+    picks = select(points, 50)
+    assert np.abs(picks.rows - points[0]).max(axis=1).min() < 1e-4
+    assert picks.igd < select(points, 50, method="greedy").igd
 
 
 @pytest.mark.parametrize("k", [3, 6, 12])

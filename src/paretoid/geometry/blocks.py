@@ -86,10 +86,37 @@ def squared_bounds(picks: Floats, pick: int, cloud: Cloud, group: int, plus: boo
     """Return, for each block of a group, a lower bound on its `squared_distances`."""
     total = lanes.splat(0, cloud.low)
     for column in range(cloud.low.shape[1]):
-        gap = lanes.maximum(picks[pick, column] - lanes.load(cloud.high, (group, column, 0)), 0)
-        if not plus:
-            gap = lanes.maximum(
-                lanes.load(cloud.low, (group, column, 0)) - picks[pick, column], gap
-            )
-        total = lanes.multiply_add(gap, gap, total)
+        low, high = (
+            lanes.load(cloud.low, (group, column, 0)),
+            lanes.load(cloud.high, (group, column, 0)),
+        )
+        total = add_box_gap(total, picks[pick, column] - high, low - picks[pick, column], plus)
     return total
+
+
+@helper
+def fill_box(box: Floats, blocks: Floats, block: int) -> None:
+    """Write a block's least and greatest values to the two rows of `box`."""
+    for column in range(blocks.shape[1]):
+        values = lanes.load(blocks, (block, column, 0))
+        box[0, column], box[1, column] = lanes.least(values), lanes.greatest(values)
+
+
+@helper
+def box_bounds(box: Floats, low: Floats, high: Floats, group: int, plus: bool) -> Lanes:
+    """Like `squared_bounds`, for picks anywhere in a box."""
+    total = lanes.splat(0, box)
+    for column in range(box.shape[1]):
+        above = box[0, column] - lanes.load(high, (group, column, 0))
+        total = add_box_gap(
+            total, above, lanes.load(low, (group, column, 0)) - box[1, column], plus
+        )
+    return total
+
+
+@helper
+def add_box_gap(total: Lanes, above: Lanes, below: Lanes, plus: bool) -> Lanes:
+    """Add one column's part to squared bounds, from how far picks are above and below boxes."""
+    gap = lanes.maximum(above, 0)
+    gap = gap if plus else lanes.maximum(below, gap)
+    return lanes.multiply_add(gap, gap, total)

@@ -1,7 +1,7 @@
-"""How every kernel is compiled and cached. No other module uses Numba's private parts.
+"""How every kernel is compiled and cached. Only this and `compiler` use Numba's private parts.
 
-Those are a few compiler options and the inside of its disk cache. Each is optional: where one has
-changed or is gone, kernels compile without it, or compile in every process.
+Those are a few compiler options, its code libraries and the inside of its disk cache. Each is
+optional: where one has changed or is gone, kernels compile without it, or in every process.
 """
 
 import hashlib
@@ -46,12 +46,15 @@ def helper(function: Function) -> Function:
 
 def _jit(function: Callable[..., Any], **hints: bool) -> Any:
     """Compile with those of the `hints` that this Numba knows. They affect only speed."""
-    known = {}
+    known: dict[str, Any] = {}
     with suppress(Exception):
         from numba.core.cpu import CPUTargetOptions
 
         hints |= {"_nrt": False, "no_cfunc_wrapper": True}
         known = {name: value for name, value in hints.items() if hasattr(CPUTargetOptions, name)}
+        from paretoid.geometry.compiler import checked_compiler
+
+        known["pipeline_class"] = checked_compiler()
     # No fastmath: infinite sentinels and NaN tests hold, and sums keep their written order. Hot
     # loops get their speed from `lanes` instead. The numpy error model drops zero-division checks.
     return numba.njit(nogil=True, error_model="numpy", **known)(function)

@@ -31,7 +31,7 @@ Lanes: TypeAlias = Any
 _Operation: TypeAlias = Callable[..., Any]
 _INT32 = ir.IntType(32)
 _CACHE_LINE = 64  # bytes
-_WORTH_ALIGNING = 4096  # elements; for fewer, finding the address takes longer than it saves
+_WORTH_ALIGNING = 1024  # elements; for fewer, finding the address takes longer than it saves
 
 
 def padded(count: int) -> int:
@@ -100,6 +100,11 @@ def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
     return builder.bitcast(first, context.get_value_type(_LanesType(kinds[0].dtype)).as_pointer())
+
+
+def _rounded(context: Any, builder: Any, vector: Any, dtype: Any) -> Any:
+    wanted = context.get_value_type(_LanesType(dtype))
+    return vector if vector.type == wanted else builder.fptrunc(vector, wanted)
 
 
 def _compare(builder: Any, relation: str, a: Any, b: Any) -> Any:
@@ -181,10 +186,8 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write lanes where `load` would read them. A float32 array also takes float64 lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address, value = _address(context, builder, signature.args, values), values[2]
-        if (array.dtype, lanes.dtype) == (types.float32, types.float64):
-            value = builder.fptrunc(value, context.get_value_type(_LanesType(array.dtype)))
-        builder.store(value, address, align=1)
+        value = _rounded(context, builder, values[2], array.dtype)
+        builder.store(value, _address(context, builder, signature.args, values), align=1)
 
     return (types.none(array, index, lanes), generate) if array.layout == "C" else None
 
@@ -213,6 +216,17 @@ def splat(_: Any, value: Any, like: Any) -> Any:
         return _as_lanes(context, builder, values[0], signature.args[0], kind)
 
     return kind(value, like), generate
+
+
+@_operation
+def single(_: Any, a: Any) -> Any:
+    """Return float32 or float64 lanes as float32."""
+    kind = _LanesType(types.float32)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _rounded(context, builder, values[0], kind.dtype)
+
+    return kind(a), generate
 
 
 @_operation

@@ -6,12 +6,12 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import squared_distances, to_blocks
+from paretoid.geometry.blocks import add_box_gap, fill_box, squared_distances, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes, padded
 from paretoid.geometry.screening import MAX_CENTRES, UNSURE, screen
 from paretoid.geometry.spatial_order import spatial_order
-from paretoid.workers import Workers
+from paretoid.workers import Workers, even_chunk
 
 _PAIRS_PER_TASK = 1_000_000  # of a row and a centre: about a millisecond
 _MIN_TASK_ROWS, _MAX_TASK_ROWS = 1024, 16_384  # enough to repay a call; few enough for the cache
@@ -64,8 +64,8 @@ def nearest_in_order(
         found = labels[start:], first[start:], second[start:]
         _search(blocks, centres, centre_blocks, plus, box, *found)
 
-    chunk = padded(min(max(_PAIRS_PER_TASK // len(centres), _MIN_TASK_ROWS), _MAX_TASK_ROWS))
-    workers.run(search, total=count, chunk=chunk)
+    chunk = min(max(_PAIRS_PER_TASK // len(centres), _MIN_TASK_ROWS), _MAX_TASK_ROWS)
+    workers.run(search, total=count, chunk=even_chunk(count, chunk, WIDTH))
     return Nearest(labels[:count], first[:count], second[:count])
 
 
@@ -81,9 +81,7 @@ def _search(
     seconds: Floats,
 ) -> None:
     for block in range(len(blocks)):
-        for column in range(blocks.shape[1]):
-            values = lanes.load(blocks, (block, column, 0))
-            box[0, column], box[1, column] = lanes.least(values), lanes.greatest(values)
+        fill_box(box, blocks, block)
         label = lanes.splat(0, labels)
         first = second = lanes.splat(np.inf, blocks)
         for group in range(len(centre_blocks)):
@@ -110,8 +108,5 @@ def _squared_bounds(centre_blocks: Floats, group: int, box: Floats, plus: bool) 
     total = lanes.splat(0, box)
     for column in range(box.shape[1]):
         values = lanes.load(centre_blocks, (group, column, 0))
-        gap = lanes.maximum(values - box[1, column], 0)
-        if not plus:
-            gap = lanes.maximum(box[0, column] - values, gap)
-        total = lanes.multiply_add(gap, gap, total)
+        total = add_box_gap(total, values - box[1, column], box[0, column] - values, plus)
     return total

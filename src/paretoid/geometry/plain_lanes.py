@@ -39,6 +39,7 @@ TWINS: dict[str, Any] = {
     "store": lambda array, index, a: np.copyto(_window(array, index), a),
     "prefetch": lambda array, index: None,
     "splat": lambda value, like: np.full(WIDTH, value, like.dtype).view(_Lanes),
+    "single": lambda a: a.astype(np.float32),
     "reinterpret": lambda a: a.view(np.int32 if a.dtype == np.float32 else np.float32),
     "lane": lambda a, position: a[position],
     "minimum": lambda a, b: _where(a < b, a, b),

@@ -9,7 +9,7 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
-_ROWS_PER_TASK = 20_000  # a few milliseconds of sorting
+_ROWS_PER_TASK = 6000  # half a millisecond of sorting
 _CACHED_ROWS = 128  # few enough to stay in cache for a pass over each column
 # How many keys a pivot is chosen from: a good one saves more the longer the run is.
 _LONG_RUN, _LONG_SAMPLE, _SHORT_RUN, _SHORT_SAMPLE = 512, 31, 48, 5
@@ -31,7 +31,7 @@ def spatial_order(points: Floats, workers: Workers, *, cyclic: bool = False) -> 
         _split(points, order, keys, box, cyclic, height, level, last_level, node)
 
     # The top levels go one at a time; below them each task finishes a whole subtree.
-    top = min(height, (count // _ROWS_PER_TASK).bit_length())
+    top = min(height, (count // _ROWS_PER_TASK).bit_length() + (count > _ROWS_PER_TASK))
     for level in range(top + 1):
         last = level if level < top else height
         workers.map(partial(split, level, last), range(1 << level))

@@ -42,7 +42,7 @@ class RepresentativeTruncation(Truncation):  # type: ignore[misc]
     Examples:
         >>> import numpy as np
         >>> from pymoo.core.population import Population
-        >>> line = Population.new(F=np.linspace([0, 8], [8, 0], 9))
+        >>> line = Population.new(F=np.array([[x, 8.0 - x] for x in (0, 1, 3, 4, 5, 7, 8)]))
         >>> RepresentativeTruncation()(line, 3).get("F").tolist()
         [[0.0, 8.0], [4.0, 4.0], [8.0, 0.0]]
     """

@@ -16,28 +16,38 @@ MIN_REDUCTION = 1.5  # a sample that is not this many times smaller is not worth
 def importance(problem: SubsetProblem) -> Floats:
     """Return the running total of the points' shares of a sample, from 0 to 1.
 
-    Half follows the cost under a few rough picks, so that no far group is missed however small it
-    is. The rest follows the weights and the plain count, which keeps a sample's points many.
+    Half follows the cost under a few rough picks, and their clusters share a quarter equally, so
+    that no far group is missed however small it is. The rest follows the weights.
     """
     points, weights = problem.points, problem.weights
     pilot = problem.rng.integers(len(points), size=_PILOT_ROWS)
     cloud, _ = problem._replace(fixed=pilot[:0]).restricted(pilot).centred(np.float32)
     rough = pilot[seeds(cloud, WIDTH, pilot[:0], problem.rng, trials=1, squared=False)]
-    _, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
+    labels, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
     np.sqrt(costs, out=costs)
     costs *= weights
     ends = np.zeros(len(points) + 1)
-    _accumulate(costs, 0.5 / (costs.sum() or 1), weights, 0.25 / weights.sum(), ends)
+    sizes = np.bincount(labels)
+    floors = 0.25 / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+    _accumulate(
+        costs, 0.5 / (costs.sum() or 1), weights, 0.25 / weights.sum(), labels, floors, ends
+    )
     return ends
 
 
 @kernel
 def _accumulate(
-    costs: Floats, per_cost: float, weights: Floats, per_weight: float, ends: Floats
+    costs: Floats,
+    per_cost: float,
+    weights: Floats,
+    per_weight: float,
+    labels: Ints,
+    floors: Floats,
+    ends: Floats,
 ) -> None:
-    total, each = 0.0, 0.25 / len(costs)
+    total = 0.0
     for point in range(len(costs)):
-        total += costs[point] * per_cost + weights[point] * per_weight + each
+        total += costs[point] * per_cost + weights[point] * per_weight + floors[labels[point]]
         ends[point + 1] = total
 
 

@@ -8,6 +8,7 @@ from paretoid.geometry.jit import kernel
 from paretoid.geometry.nearest import nearest
 from paretoid.geometry.seeds import filled
 from paretoid.selection.search.auto.annealing import improved
+from paretoid.selection.search.auto.service import service
 from paretoid.selection.search.auto.settings import settings_of
 from paretoid.selection.search.partitioning import kmedoids_picks, repicked
 from paretoid.selection.search.problem import SubsetProblem
@@ -49,8 +50,9 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     joined[rows] = weights + _TOKEN_WEIGHT
     rows = np.flatnonzero(joined > 0)
     part = problem.restricted(rows, joined[rows])
-    start, candidates = rows.searchsorted(picks), rows.searchsorted(closest.ravel())
-    return rows[improved(part, part.centred(dtype)[0], start, [plan.polish], candidates)[0]]
+    cloud, candidates = part.centred(dtype)[0], rows.searchsorted(closest.ravel())
+    served = service(part, cloud, rows.searchsorted(picks))
+    return rows[improved(part, cloud, served, [plan.polish], candidates).picks]
 
 
 def affordable_trials(problem: SubsetProblem) -> int:

@@ -1,7 +1,7 @@
 """The plan of the search: seed and anneal, on a sample first if each pick has many rows."""
 
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from paretoid.geometry.medoids import overall_medoid
 from paretoid.geometry.seeds import seeds
 from paretoid.selection.search.auto.annealing import improved, on_whole_matrix
 from paretoid.selection.search.auto.refining import affordable_trials, refined
+from paretoid.selection.search.auto.service import service
 from paretoid.selection.search.auto.settings import settings_of
 from paretoid.selection.search.problem import SubsetProblem, float32_suffices
 from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
@@ -25,7 +26,7 @@ def search(problem: SubsetProblem) -> Ints:
     planned, starts = max(k, settings.min_picks), max(1, settings.starts // k)
     if len(points) <= settings.matrix_points:
         problem, order = problem.sorted()
-        return order[on_whole_matrix(problem, starts)]
+        return order[on_whole_matrix(problem, starts * (1 + (len(points) <= settings.tiny_points)))]
     if len(points) <= MIN_REDUCTION * settings.sample_rows * planned:
         return _annealed(problem, starts)[0]
     if k < settings.sorting_picks:
@@ -51,8 +52,9 @@ def _annealed(problem: SubsetProblem, starts: int) -> tuple[Ints, type]:
     for dtype in np.float32, np.float64:
         cloud, _ = problem.centred(dtype)
         seed = partial(seeds, cloud, k, fixed, rng, trials=trials, squared=False, plus=plus)
-        rough = (improved(problem, cloud, seed(), [settings.descent]) for _ in range(starts))
-        picks, cost = improved(problem, cloud, min(rough, key=itemgetter(1))[0], settings.coolings)
-        if float32_suffices(cloud, cost):
+        seeded = (service(problem, cloud, seed()) for _ in range(starts))
+        rough = (improved(problem, cloud, start, [settings.descent]) for start in seeded)
+        best = improved(problem, cloud, min(rough, key=attrgetter("cost")), settings.coolings)
+        if float32_suffices(cloud, best.cost):
             break
-    return order[picks], dtype
+    return order[best.picks], dtype

@@ -20,6 +20,7 @@ class Cooling(NamedTuple):
     temperature: float = 0  # at first, as a cost; it falls evenly to 0
     sweeps: int = 0
     patience: float = 1  # a swap candidate whose best swap costs c rests for c / patience sweeps
+    trim: float = 0.5  # see `reach_of`
 
 
 class AutoSettings(NamedTuple):
@@ -36,8 +37,19 @@ class AutoSettings(NamedTuple):
     settled: float = 0.005  # of the cost: a sweep at temperature 0 that gains no more is the last
     max_cold_sweeps: int = 20
 
+    # Not every row is a swap candidate.
+    fineness: float = 0.1  # of the mean distance: rows that lie closer are thinned to this,
+    thinning_rows: int = 32  # if each pick has more rows than this
+    full_contrast: float = 0.15  # second over first distances, less 1; below it, only hubs matter
+
+    # Sweeps that are long enough to repay it run on two threads.
+    halving_entries: int = 25_000
+    halving_picks: int = 32
+    halving_objectives: int = 4  # with fewer, picks drift far, and a plane would hold them up
+
     # Few points are annealed on their whole distance matrix, which is quicker than listing it.
     matrix_points: int = 256
+    tiny_points: int = 32  # a user can check so few by eye, so they get twice the starts
     matrix_rows: int = 16  # sweeps grow with the rows for each pick, up to this many
     matrix_temperature: float = 0.08  # times the root of that: crowded picks have little choice
     matrix_patience: float = 0.5
@@ -70,7 +82,9 @@ SETTINGS = {
     ),
     "normal": AutoSettings(),
     "best": AutoSettings(
-        coolings=(Cooling(EVERY, 0.3, 0.3, 60, 0.3), Cooling(EVERY, 0.3, 0.15, 60, 0.2)),
+        coolings=(Cooling(EVERY, 0.3, 0.3, 60, 0.3, 0.2), Cooling(EVERY, 0.3, 0.15, 60, 0.2, 0.2)),
+        fineness=0.02,
+        full_contrast=0.1,
         starts=200,
         matrix_sweeps=10,
         sample_rows=200,

@@ -5,54 +5,70 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Bools, Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes, aligned
-from paretoid.selection.search.auto.neighbourhoods import Neighbourhoods
+from paretoid.selection.search.auto.neighbourhoods import Neighbourhoods, costs, entries
 
-# The lines of `SwapState.rows` and `SwapState.servers`.
-FIRST, SECOND, CAP = range(3)
+# The lines of a block in `SwapState.rows`, `servers` and `seats`.
+FIRST, SECOND = range(2)
 NEAREST, NEXT = range(2)
+START, STOP, END, IS_STALE = range(4)
+_SPARE_SEATS = 8  # a block has room for twice its first visitors, and these
 
 
 class SwapState(NamedTuple):
-    """The picks, in k slots, with each row's two nearest picks and the distances to them.
+    """The picks, in k slots, with each client's two cheapest picks and what it would pay them.
 
-    An extra slot, k, serves each row at its cap, which stands for all farther picks. A block's
-    visitors are the slots whose pick lists that block, so only they can serve its rows. Every
-    distance is multiplied by its row's weight already.
+    An extra slot, k, serves each client at its cap, which stands for all farther picks. A block's
+    visitors are the slots whose pick lists that block, so only they can serve its clients.
     """
 
     near: Neighbourhoods
+    caps: NDArray[np.float32]  # for each client
     picks: Ints  # the candidate in each slot
-    losses: Floats  # by slot, Σ (second − first) over its rows; infinite if it is fixed
-    rows: NDArray[np.float32]  # (blocks, 3, WIDTH)
+    losses: Floats  # by slot, Σ (second − first) over its clients; infinite if it is fixed
+    rows: NDArray[np.float32]  # (blocks, 2, WIDTH): what those two are paid
     servers: NDArray[np.int32]  # (blocks, 2, WIDTH) slots
-    spans: Ints  # (blocks, 2): where each block's visitors start and stop
-    visitors: NDArray[np.int32]  # (room, 2): slot and entry
-    seats: NDArray[np.uint32]  # for each entry of a pick, its place among the visitors
-    marks: NDArray[np.bool_]  # scratch, one for each block
+    seats: NDArray[np.int32]  # (blocks, 4): its visitors' start, stop and limit, and a flag
+    visitors: NDArray[np.int32]  # the slot in each seat
+    offers: NDArray[np.float32]  # (seats, WIDTH): what the block would pay that slot
 
 
-def start(near: Neighbourhoods, picks: Ints, fixed: int, caps: Floats) -> SwapState:
-    """Return the state of `picks`, which are rows. The first `fixed` of them may not leave."""
-    blocks = len(caps) // WIDTH
-    losses = np.zeros(len(picks) + 1)
-    losses[:fixed] = losses[-1] = np.inf
+def start(near: Neighbourhoods, picks: Ints, is_fixed: Bools, caps: Floats) -> SwapState:
+    """Return the state of `picks`, which are candidates, given which slots may not change."""
+    blocks, k = len(caps) // WIDTH, len(picks)
+    visits = int((near.starts[1:][picks] - near.starts[picks]).sum())
+    room = min(2 * visits + _SPARE_SEATS * blocks, (k + 1) * blocks)
+    lines = aligned((4 * blocks + room, WIDTH), np.float32)
     state = SwapState(
         near,
-        near.rows.searchsorted(picks),
-        losses,
-        aligned((blocks, 3, WIDTH), np.float32),
-        aligned((blocks, 2, WIDTH), np.int32),
-        np.zeros((blocks, 2), np.int64),
-        np.empty((min(len(near.blocks), blocks * len(picks)), 2), np.int32),
-        np.empty(len(near.blocks), np.uint32),
-        np.zeros(blocks, bool),
+        caps,
+        picks.copy(),
+        np.where(is_fixed, np.inf, 0),
+        lines[: 2 * blocks].reshape(-1, 2, WIDTH),
+        lines[2 * blocks : 4 * blocks].reshape(-1, 2, WIDTH).view(np.int32),
+        np.zeros((blocks, 4), np.int32),
+        np.empty(room + WIDTH, np.int32),
+        lines[4 * blocks :],
     )
-    _fill(state, caps.astype(np.float32, copy=False))
+    _fill(state)
     return state
+
+
+def with_room(state: SwapState) -> SwapState:
+    """Return the state, laid out anew if some block has no seat left."""
+    if np.count_nonzero(state.seats[:, STOP] == state.seats[:, END]):
+        return start(state.near, state.picks, np.isinf(state.losses), state.caps)
+    return state
+
+
+def first_fixed(count: int, k: int) -> Bools:
+    """Return `is_fixed` for the first `count` of k slots, and for the extra one."""
+    is_fixed = np.zeros(k + 1, bool)
+    is_fixed[:count] = is_fixed[k] = True
+    return is_fixed
 
 
 def cost(state: SwapState) -> float:
@@ -61,20 +77,25 @@ def cost(state: SwapState) -> float:
 
 
 @kernel
-def _fill(state: SwapState, caps: Floats) -> None:
-    spans, k, room = state.spans, len(state.picks), 0
-    for entry in range(len(state.near.blocks)):
-        spans[state.near.blocks[entry], 1] += 1
-    for block in range(len(spans)):
-        listings = spans[block, 1]
-        spans[block, 0] = spans[block, 1] = room
-        room += listings if listings < k else k
-        for line in range(3):
-            lanes.store(state.rows, (block, line, 0), lanes.load(caps, block * WIDTH))
+def _fill(state: SwapState) -> None:
+    seats, k, room = state.seats, len(state.picks), 0
+    for slot in range(k):
+        for entry in entries(state.near, state.picks[slot]):
+            block = state.near.listed[entry]
+            seats[block, END] += 1
+    for block in range(len(seats)):
+        wanted = 2 * seats[block, END] + _SPARE_SEATS
+        seats[block, START] = seats[block, STOP] = room
+        room += wanted if wanted <= k else k + 1
+        seats[block, END] = room
+        lanes.store(state.rows, (block, FIRST, 0), lanes.splat(0, state.rows))
+        lanes.store(state.rows, (block, SECOND, 0), lanes.splat(0, state.rows))
         lanes.store(state.servers, (block, NEAREST, 0), lanes.splat(k, state.servers))
     for slot in range(k):
-        _enter(state, slot)
-    for block in range(len(spans)):
+        for entry in entries(state.near, state.picks[slot]):
+            block = state.near.listed[entry]
+            _seat(state, slot, block)
+    for block in range(len(seats)):
         # With the types that `swap` passes, this compiles once.
         _serve(state, np.uint32(block), np.bool_(False))  # type: ignore[arg-type]
 
@@ -92,9 +113,9 @@ def best_swap(state: SwapState, candidate: int, cheapest: int) -> tuple[int, flo
     own, lane = near.rows[candidate] // WIDTH, near.rows[candidate] % WIDTH
     a, b = state.servers[own, NEAREST, lane], state.servers[own, NEXT, lane]
     gains = regained_a = regained_b = lanes.splat(0, rows)
-    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
-        block = near.blocks[np.uint64(entry)]
-        gain, regained = _gains(state, entry, block)
+    for entry in entries(near, candidate):
+        block = near.listed[entry]
+        gain, regained = _gains(state, candidate, block)
         server = lanes.load(state.servers, (block, NEAREST, 0))
         gains += gain
         regained_a += lanes.where_equal(server, a, regained, 0)
@@ -121,9 +142,9 @@ def best_of_all(
     near, rows = state.near, state.rows
     offer = scratch[-1, 0] = scratch[-1, 0] + 1
     gains, best, change = lanes.splat(0, rows), cheapest, state.losses[cheapest]
-    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
-        block = near.blocks[np.uint64(entry)]
-        gain, regained = _gains(state, entry, block)
+    for entry in entries(near, candidate):
+        block = near.listed[entry]
+        gain, regained = _gains(state, candidate, block)
         gains += gain
         server, left = lanes.load(state.servers, (block, NEAREST, 0)), lanes.less(0, regained)
         while left:
@@ -138,58 +159,57 @@ def best_of_all(
 
 
 @helper
-def _gains(state: SwapState, entry: int, block: int) -> tuple[Lanes, Lanes]:
+def _gains(state: SwapState, candidate: int, block: int) -> tuple[Lanes, Lanes]:
     """Return what a block's rows gain by a candidate, and what more if their own pick leaves."""
-    distance = lanes.load(state.near.distances, entry * WIDTH)
+    distance = costs(state.near, candidate, block)
     farther = lanes.maximum(lanes.load(state.rows, (block, FIRST, 0)), distance)
     second = lanes.maximum(lanes.load(state.rows, (block, SECOND, 0)), farther)
     return farther - distance, second - farther
 
 
 @helper
-def prefetch(state: SwapState, candidate: int) -> None:
-    """Fetch what `best_swap` will read for a candidate, which would otherwise wait on memory."""
-    near = state.near
-    lanes.prefetch(near.blocks, near.starts[candidate])
-    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
-        lanes.prefetch(near.distances, entry * WIDTH)
+def has_room(state: SwapState, candidate: int) -> bool:
+    """Tell whether each block that a candidate lists has a seat for it."""
+    room = True
+    for entry in entries(state.near, candidate):
+        block = state.near.listed[entry]
+        room &= state.seats[block, STOP] < state.seats[block, END]
+    return room
 
 
 @helper
 def swap(state: SwapState, slot: int, candidate: int) -> None:
-    """Put a candidate in a slot."""
-    near, spans, visitors = state.near, state.spans, state.visitors
-    first = near.starts[state.picks[slot]]
-    old = near.blocks[first : near.starts[state.picks[slot] + 1]]
-    new = near.blocks[near.starts[candidate] : near.starts[candidate + 1]]
-    for entry in range(len(old)):
-        block = old[entry]
-        at, last = state.seats[first + entry], spans[block, 1] - 1
-        visitors[at, 0], visitors[at, 1] = visitors[last, 0], visitors[last, 1]
-        state.seats[visitors[at, 1]] = at
-        spans[block, 1] = last
+    """Put in a slot a candidate that `has_room`."""
+    near, seats, visitors, leaving = state.near, state.seats, state.visitors, state.picks[slot]
+    for entry in entries(near, leaving):
+        block = near.listed[entry]
+        at, last = np.int64(seats[block, START]), np.uint32(seats[block, STOP] - 1)
+        while not lanes.equal(lanes.load(visitors, at), slot):
+            at += WIDTH
+        at += lanes.lowest_bit(lanes.equal(lanes.load(visitors, at), slot))
+        visitors[at], seats[block, STOP] = visitors[last], last
+        lanes.store(state.offers, (at, 0), lanes.load(state.offers, (last, 0)))
         as_nearest = lanes.equal(lanes.load(state.servers, (block, NEAREST, 0)), slot)
         as_next = lanes.equal(lanes.load(state.servers, (block, NEXT, 0)), slot)
-        state.marks[block] = as_nearest | as_next
+        seats[block, IS_STALE] = as_nearest | as_next
     state.picks[slot] = candidate
-    _enter(state, slot)
+    for entry in entries(near, candidate):
+        _seat(state, slot, near.listed[entry])
     # Blocks that lost a server start afresh, once; the others only weigh the newcomer.
-    for entry in range(len(new) + len(old)):
-        block = new[entry] if entry < len(new) else old[entry - len(new)]
-        if entry < len(new) or state.marks[block]:
-            _serve(state, block, not state.marks[block])
-            state.marks[block] = False
+    for turn in range(2):
+        for entry in entries(near, leaving if turn else candidate):
+            block = near.listed[entry]
+            if not turn or seats[block, IS_STALE]:
+                _serve(state, block, not seats[block, IS_STALE])
+                seats[block, IS_STALE] = 0
 
 
 @helper
-def _enter(state: SwapState, slot: int) -> None:
-    near, candidate = state.near, state.picks[slot]
-    for entry in range(near.starts[candidate], near.starts[candidate + 1]):
-        block = near.blocks[np.uint64(entry)]
-        at = np.uint64(state.spans[block, 1])
-        state.visitors[at, 0], state.visitors[at, 1] = slot, entry
-        state.seats[entry] = at
-        state.spans[block, 1] += 1
+def _seat(state: SwapState, slot: int, block: int) -> None:
+    at = np.uint64(state.seats[block, STOP])
+    state.visitors[at] = slot
+    lanes.store(state.offers, (at, 0), costs(state.near, state.picks[slot], block))
+    state.seats[block, STOP] += 1
 
 
 @helper
@@ -200,17 +220,15 @@ def _serve(state: SwapState, block: int, newcomer_only: bool) -> None:
     nearest, next_ = lanes.load(servers, (block, NEAREST, 0)), lanes.load(servers, (block, NEXT, 0))
     old_nearest, old_loss = nearest, second - first
 
-    start, stop = state.spans[block, 0], state.spans[block, 1]
+    start, stop = state.seats[block, START], state.seats[block, STOP]
     if newcomer_only:
         start = stop - 1
     else:
-        first = second = lanes.load(rows, (block, CAP, 0))
+        first = second = lanes.load(state.caps, block * WIDTH)
         nearest = next_ = lanes.splat(len(state.picks), servers)
     for at in range(np.uint64(start), np.uint64(stop)):
-        slot = state.visitors[at, 0]
-        distance = lanes.load(state.near.distances, state.visitors[at, 1] * WIDTH)
-        if not lanes.less(distance, second):
-            continue
+        slot = state.visitors[at]
+        distance = lanes.load(state.offers, (at, 0))
         next_ = lanes.where_less(distance, second, slot, next_)
         next_ = lanes.where_less(distance, first, nearest, next_)
         nearest = lanes.where_less(distance, first, slot, nearest)
