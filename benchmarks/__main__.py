@@ -12,6 +12,7 @@ NAMES = [
     "regret",
     "published",
     "hypervolume",
+    "indicators",
     "pareto_filter",
     "partitions",
     "dask_cluster",

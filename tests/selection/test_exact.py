@@ -143,6 +143,6 @@ def test_what_claims_nothing(monkeypatch):
     assert not any(other.optimal for other in others)
 
 
-@pytest.mark.parametrize("indicator", ["epsilon", "hypervolume", "r2"])
+@each_indicator
 def test_it_is_the_default_where_it_is_quicker(indicator):
-    assert paretoid.select(front(3000, 2), 30, indicator=indicator).optimal
+    assert paretoid.select(front(500, 2), 30, indicator=indicator).optimal

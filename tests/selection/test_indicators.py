@@ -62,7 +62,8 @@ def test_k_distinct_picks_come_back_when_few_can_gain(indicator, method):
     rng = np.random.default_rng(0)
     line, grid = np.arange(40.0)[:, None], rng.integers(3, size=(200, 3))
     flat = np.c_[front(40, 2), np.ones(40)]
-    for points in line, line * [1, 1], line * [1, 1, 1], grid, flat:
+    speck = np.vstack([front(40, 3) * 1e-90, [1, 1, 1]])
+    for points in line, line * [1, 1], line * [1, 1, 1], grid, flat, speck:
         for k in 1, 2, 20:
             picks = select(points, k, indicator=indicator, method=method, include=[7][: k - 1])
             assert len(np.unique(points[picks.indices], axis=0)) == k

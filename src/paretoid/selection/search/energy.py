@@ -3,6 +3,7 @@
 A point's potential is the sum of distance^−s over the picks, and a pick's is that over the others.
 """
 
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,20 +25,21 @@ _GREATEST_TERM = 1e290  # so that sums stay finite, however close two points are
 class EnergySettings(NamedTuple):
     """The defaults are the normal effort."""
 
-    sweeps: int = 24  # of a cooling
-    starts: int = 1  # coolings, one after the other; more where they are cheap:
-    work: int = 2000  # as many as make this number of points times blocks of picks,
-    max_starts: int = 12  # up to these
-    temperature: float = 0.05  # at first, as a share of a pick's mean potential
-    patience: float = 0.3  # a point whose swap costs c such potentials rests c / patience sweeps
-    cold_sweeps: int = 20  # at most
-    points_per_pick: int = 200  # of more, a sample is annealed, and then all offer swaps
+    sweeps: int = 15  # of a cooling, and at most as many more at temperature 0
+    full_picks: int = 128  # more get fewer sweeps, since each offer visits them all
+    work: int = 8000  # for each objective: starts times points times blocks of picks,
+    max_starts: int = 80  # up to these
+    temperature: float = 0.2  # at first, as a share of a pick's mean potential
+    patience: float = 0.5  # a point whose swap costs c such potentials rests c / patience sweeps
+    settled: float = 3e-4  # of the energy: a sweep at temperature 0 that gains no more is the last
+    fineness: int = 32  # points for each pick along each direction of the front,
+    points_per_pick: int = 1000  # up to these; of more, a sample is annealed, and then all descend
 
 
 SETTINGS = {
-    "fast": EnergySettings(sweeps=4, work=500, cold_sweeps=4, points_per_pick=50),
+    "fast": EnergySettings(sweeps=3, work=500, settled=3e-3, fineness=10, points_per_pick=100),
     "normal": EnergySettings(),
-    "best": EnergySettings(sweeps=300, starts=2, work=20_000, max_starts=40, points_per_pick=2000),
+    "best": EnergySettings(200, 1024, 100_000, 100, settled=0, fineness=100, points_per_pick=5000),
 }
 
 
@@ -61,20 +63,29 @@ def greedy(problem: SubsetProblem) -> Ints:
 
 
 def auto(problem: SubsetProblem) -> Ints:
-    """Anneal swaps, from greedy's picks. Time is about nk, and memory linear."""
+    """Anneal swaps, from greedy's picks and random ones. Time is about nk, and memory linear."""
     (points, outermost), settings = _normalised(problem.points), SETTINGS[problem.options.effort]
     picks, k, rng = _greedy(problem, points, outermost), problem.k, problem.rng
     if k == 1:
         return picks
-    size = settings.points_per_pick * max(k, WIDTH)
+    width, fixed = points.shape[1], problem.fixed
+    size = min(settings.fineness ** max(width - 1, 1), settings.points_per_pick) * max(k, WIDTH)
     offers = rng.choice(len(points), min(size, len(points)), replace=False)
-    starts = settings.work // (len(offers) * -(-k // WIDTH))
-    cooling = np.linspace(settings.temperature, 0, settings.sweeps, endpoint=False).tolist()
-    for _ in range(min(max(starts, settings.starts), settings.max_starts)):
-        picks = _annealed(problem, points, picks, offers, cooling)
+    share = min(settings.full_picks / k, 1)
+    sweeps = min(int(share * settings.sweeps), len(offers) // k) + 1
+    hottest = share * settings.temperature
+    cooling, cold = np.linspace(hottest, 0, sweeps).tolist(), [0.0] * sweeps
+    best = _annealed(problem, points, picks, offers, cooling + cold)
+    starts = settings.work * width // (len(offers) * -(-k // WIDTH))
+    free = offers[~np.isin(offers, fixed)]
+    for _ in range(1, min(starts, settings.max_starts)):
+        picks = np.append(fixed, rng.choice(free, k - len(fixed), replace=False))
+        best = min(
+            best, _annealed(problem, points, picks, offers, cooling + cold), key=itemgetter(1)
+        )
     if len(offers) < len(points):
-        picks = _annealed(problem, points, picks, np.arange(len(points)), [])
-    return picks
+        best = _annealed(problem, points, best[0], np.arange(len(points)), cold)
+    return best[0]
 
 
 def _normalised(points: Floats) -> tuple[Floats, int]:
@@ -95,29 +106,29 @@ def _greedy(problem: SubsetProblem, points: Floats, first: int) -> Ints:
 
 
 def _annealed(
-    problem: SubsetProblem, points: Floats, picks: Ints, offers: Ints, cooling: list[float]
-) -> Ints:
-    """Sweep at each temperature, then at 0 while that gains. Return the best picks seen."""
+    problem: SubsetProblem, points: Floats, picks: Ints, offers: Ints, temperatures: list[float]
+) -> tuple[Ints, float]:
+    """Return the best picks seen and their energy. Sweeps at 0 go on only while they gain."""
     settings, k, fixed = SETTINGS[problem.options.effort], problem.k, len(problem.fixed)
     used, exponent = pad(np.ones(k), np.float64), energy_exponent(points.shape[1])
     state = _State(picks.copy(), to_blocks(points[picks]), used.copy(), used, used.copy())
     sweep = problem.workers.sliced(_sweep, 8 * state.blocks.size)
     rests, noise = np.zeros(len(offers)), problem.rng.standard_exponential(2 * len(offers))
     refresh, least = problem.workers.sliced(_refresh, state.blocks.size), np.inf
-    steps, before = [*cooling, *[0.0] * settings.cold_sweeps], picks
-    for step, temperature in enumerate(problem.workers.track(steps, "annealing")):
+    to_beat = np.inf
+    for temperature in problem.workers.track([*temperatures, None], "annealing"):
         refresh(points, exponent, state, 0, k)
         total = state.potentials[:k].sum()
         if total < least:
             picks, least = state.picks.copy(), total
-        if step > len(cooling) and np.array_equal(before, state.picks):
+        if temperature is None or total >= to_beat:
             break
-        before, unit = state.picks.copy(), total / k
+        to_beat, unit = np.inf if temperature else total * (1 - settings.settled), total / k
         state.potentials[:fixed] = state.potentials[k:] = -np.inf
         allowed = noise[problem.rng.integers(len(offers)) :]
         heat = temperature * unit, settings.patience * unit
         sweep(points, exponent, state, offers, rests, allowed, *heat, 0, len(offers))
-    return picks
+    return picks, least
 
 
 @helper
@@ -205,7 +216,8 @@ def _sweep(
         potential = _sum_without(state, slot)
         change = potential - state.potentials[slot]
         rests[turn] = change / patience
-        if change < temperature * noise[turn] and point != state.picks[slot]:
+        is_pick = point == state.picks[slot] or potential >= _GREATEST_TERM
+        if change < temperature * noise[turn] and not is_pick:
             _shift(state, 1.0)
             _weigh(points, state.picks[slot], exponent, state)
             _shift(state, -1.0)

@@ -19,20 +19,23 @@ from paretoid.selection.search.greedy import spread_out
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
+_MOST_MOVED = 5  # picks at once, since one alone is mostly drawn back to where it was
+_PICKS_THAT_DOUBLE = 100  # the time of a round
+
 
 class EpsilonSettings(NamedTuple):
     """The defaults are the normal effort."""
 
-    work: int = 3_000_000  # rounds times points times objectives,
+    work: int = 5_000_000  # rounds times points times objectives, for few picks,
     min_rounds: int = 30  # within these bounds
-    max_rounds: int = 3000
+    max_rounds: int = 10_000
     pull: float = 0.5  # the share of its excess radius that a cluster adds to its handicap
-    memory: float = 0.9  # the share of its handicap that it keeps
-    patience: int = 8  # rounds without a gain, before a pick is moved at random
+    memory: float = 0.97  # the share of its handicap that it keeps
+    patience: int = 8  # rounds without a gain, before some picks are moved at random
 
 
 SETTINGS = {
-    "fast": EpsilonSettings(600_000, 10, 500),
+    "fast": EpsilonSettings(1_000_000, 10, 500),
     "normal": EpsilonSettings(),
     "best": EpsilonSettings(100_000_000, 300, 100_000),
 }
@@ -69,7 +72,8 @@ def auto(problem: SubsetProblem) -> Ints:
     cloud, best = to_cloud(part.points, part.weights), order.argsort()[picks]
     by_pick = np.zeros(k), np.empty((k, cloud.points.shape[1])), np.full(k, np.inf)
     state = _Clusters(best.copy(), *by_pick, *np.zeros((2, len(cloud.weights))))
-    rounds = min(max(settings.work // part.points.size, settings.min_rounds), settings.max_rounds)
+    rounds = int(settings.work / part.points.size / (1 + k / _PICKS_THAT_DOUBLE))
+    rounds = min(max(rounds, settings.min_rounds), settings.max_rounds)
     moves = problem.rng.integers([len(problem.fixed), 0], [k, count], (rounds, 2))
     record = np.array([epsilon, np.inf, 0])
     run = problem.workers.sliced(_rounds, 2 * k * cloud.points.size)
@@ -177,9 +181,9 @@ def _rounds(
         for slot in range(len(picks)):
             handicap = settings.memory * handicaps[slot] + settings.pull * (radii[slot] - mean)
             handicaps[slot] = 0 if is_stuck else handicap
-        if is_stuck:
-            slot, record[1] = moves[turn, 0], np.inf
-            picks[slot], radii[slot] = moves[turn, 1], np.inf
+        for move in range(turn - turn % _MOST_MOVED, turn + 1 if is_stuck else 0):
+            slot, record[1] = moves[move, 0], np.inf
+            picks[slot], radii[slot] = moves[move, 1], np.inf
 
 
 @helper

@@ -34,12 +34,13 @@ class R2Settings(NamedTuple):
     starts: int = 12  # random ones, divided by k
     small_starts: int = 1000  # or this divided by the rows
     rounds: int = 2  # of re-picking among all the rows
+    max_picks: int = 160  # more serve so few weights each that re-picking is enough
 
 
 SETTINGS = {
     "fast": R2Settings(64, 32, 2, 0, 100, 1),
     "normal": R2Settings(),
-    "best": R2Settings(1024, 512, 8, 200, 10_000, 10),
+    "best": R2Settings(1024, 512, 8, 200, 10_000, 10, R2_WEIGHTS),
 }
 
 
@@ -65,7 +66,8 @@ def auto(problem: SubsetProblem) -> Ints:
     savings, settings = _Savings(part), SETTINGS[problem.options.effort]
     picks = savings.grown()
     if len(picks) == problem.k > len(problem.fixed) + 1:  # or else greedy's are the best
-        picks = min([picks, *_swapped(part, savings.gaps, picks)], key=savings.cost)
+        if problem.k <= settings.max_picks:
+            picks = min([picks, *_swapped(part, savings.gaps, picks)], key=savings.cost)
         for _ in problem.workers.track(range(settings.rounds), "re-picking"):
             if savings.cost(new := savings.repicked(picks)) >= savings.cost(picks):
                 break

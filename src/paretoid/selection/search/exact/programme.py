@@ -58,17 +58,28 @@ def _at_the_right_price(front: Front, least: Ints, most: Ints, size: int, worker
     # On a smooth front, cost falls as 1/k and so the price as 1/k².
     even = np.append(np.linspace(1, len(most) - 2, size).astype(np.int64), most[-1])
     guess = (cost(np.append(0, even)) - many.cost) / size
+    last = many
     while len(few.nodes) < size:
         is_guess = many.price < guess < few.price
         price = guess if is_guess else (few.cost - many.cost) / (len(many.nodes) - len(few.nodes))
         nodes = _cheapest_at(front, price, workers)
-        if is_new := len(few.nodes) < len(nodes) < len(many.nodes):
+        if len(few.nodes) < len(nodes) < len(many.nodes):
             found = _Chain(nodes, cost(nodes), price)
             few, many = (found, many) if len(nodes) <= size else (few, found)
-        elif not is_guess:  # nothing lies below the chord, so both of its ends are best
+            guess, last = _next_price(last, found, size), found
+        elif is_guess:
+            guess = 0
+        else:  # nothing lies below the chord, so both of its ends are best
             return _spliced(few.nodes, many.nodes, size)
-        guess = price * ((len(nodes) - 1) / (size - 1)) ** 2 if is_new else 0
     return few.nodes
+
+
+def _next_price(earlier: _Chain, later: _Chain, size: int) -> float:
+    """Guess the price of `size` nodes, if prices follow a power of the picks."""
+    before, now, wanted = np.log([len(earlier.nodes) - 1, len(later.nodes) - 1, size - 1])
+    with np.errstate(all="ignore"):
+        power = np.log(later.price / earlier.price) / (now - before) if earlier.price > 0 else -2
+        return float(later.price * np.exp(power * (wanted - now)))
 
 
 def _spliced(few: Ints, many: Ints, size: int) -> Ints:

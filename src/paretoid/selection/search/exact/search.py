@@ -13,7 +13,9 @@ from paretoid.selection.search.picking import along_front
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
-MAX_IGD_POINTS = 10_000  # a link of IGD sums its rows one by one, so time grows as their square
+MAX_IGD_POINTS = 5000  # a link of IGD sums its rows one by one, so time grows as their square
+# Points, beyond which annealing takes less time. So does the medoid, which is one pick.
+_QUICKER_UP_TO = {"igd": 1000, "igd+": 2000}
 
 
 def optimum(problem: SubsetProblem) -> Ints | None:
@@ -30,7 +32,7 @@ def _is_affordable(problem: SubsetProblem) -> bool:
     count, name = len(problem.points), problem.options.goal.name
     if problem.options.effort == "best":
         return name != "igd" or count <= MAX_IGD_POINTS
-    return name not in ("igd", "igd+")
+    return name not in _QUICKER_UP_TO or (problem.k > 1 and count <= _QUICKER_UP_TO[name])
 
 
 def _picked(problem: SubsetProblem, search: Callable[[Front, int, Workers], Ints]) -> Ints | None:
