@@ -41,6 +41,7 @@ nav:
       - figures/selection.md
       - figures/regret.md
       - figures/hypervolume.md
+      - figures/indicators.md
       - figures/pareto_filter.md
       - figures/large-archives.md
       - figures/clustering.md

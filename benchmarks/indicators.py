@@ -65,8 +65,9 @@ def beside_pymoo():
         theirs = metrics.energy(get_reference_directions("reduction", objectives, k, seed=1))
         lattice = get_reference_directions("das-dennis", objectives, n_partitions=parts)
         random = np.random.default_rng(0).dirichlet(np.ones(objectives), 100_000)
-        ratios = [select(rows, k, indicator="energy").energy / theirs for rows in (lattice, random)]
-        yield objectives, k, *(f"{ratio:.3f}" for ratio in ratios), verdict(max(ratios) < 1)
+        sets = lattice, random, random[:ROWS]  # the last is too sparse to reach the rim
+        ratios = [select(rows, k, indicator="energy").energy / theirs for rows in sets]
+        yield objectives, k, *(f"{ratio:.3f}" for ratio in ratios), verdict(max(ratios[:2]) < 1)
 
 
 def exact():
@@ -84,7 +85,7 @@ def exact():
 def run(_: Path | None) -> None:
     header = "Objectives", "Indicator", "k", "Value / plain greedy's", "ms", "Time / IGD's", ""
     table("Beside the plain greedy loop, on 10,000 rows", header, beside_greedy())
-    header = "Objectives", "k", "From a lattice", "From random rows", ""
+    header = "Objectives", "k", "From a lattice", "From 100,000 random rows", "From 10,000", ""
     table("Energy, as a share of that of pymoo's reduction directions", header, beside_pymoo())
     header = "Indicator", "Rows", "Seconds, even", "Seconds, clumped", ""
     table("The optimum with two objectives, k = 100", header, exact())

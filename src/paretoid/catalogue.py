@@ -36,6 +36,7 @@ class Indicator(NamedTuple):
     maximise: bool = False
     takes_ref: bool = False  # it is measured up to a reference point, so on a linear scale
     unit: str = ""
+    reading: str = "Where the curve flattens, more picks add little"  # the caption of its curve
 
 
 def _clustering(name: str, search: str) -> Method:
@@ -90,6 +91,14 @@ INDICATORS = {
         ),
         Indicator("epsilon", "epsilon", "epsilon", "bounds the worst loss", _OWN, module="epsilon"),
         Indicator("r2", "R2", "r2", "serves any weights", _OWN, module="r2"),
-        Indicator("energy", "energy", "energy", "spreads evenly", _OWN, module="energy"),
+        Indicator(
+            "energy",
+            "energy",
+            "energy",
+            "spreads evenly",
+            _OWN,
+            module="energy",
+            reading="Where the curve steepens, the picks begin to crowd",
+        ),
     ]
 }

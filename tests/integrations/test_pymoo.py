@@ -55,11 +55,11 @@ def test_exactly_k_survive_among_repeats_and_failures(k):
 def test_nsga2_runs_a_constrained_problem_repeatably(options):
     def run():
         algorithm = NSGA2(pop_size=20, survival=RepresentativeSurvival(**options))
-        return minimize(get_problem("tnk"), algorithm, ("n_gen", 20), seed=1)
+        return minimize(get_problem("tnk"), algorithm, ("n_gen", 30), seed=1)
 
     result = run()
     assert len(result.pop) == 20
-    assert len(result.F) > 10
+    assert len(result.F) > 15
     assert (result.G <= 0).all()
     np.testing.assert_array_equal(result.F, run().F)
 

@@ -30,7 +30,7 @@ def plot_curve(curve: Floats, indicator: str = "igd", ax: Axes | None = None) ->
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_ylim(bottom=0)
     style.name_axes(ax, ["number of picks, k", f"{_named(shown)}    ({direction(shown.maximise)})"])
-    style.caption(ax, "How many picks?", "Where the curve flattens, more picks add little")
+    style.caption(ax, "How many picks?", shown.reading)
     return ax
 
 

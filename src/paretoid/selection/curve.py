@@ -34,7 +34,8 @@ def indicator_curve(
     """Return the indicator for k = 1 to `max_k`, at position k − 1, from one greedy run.
 
     The values are those of real picks, measured on all candidates, and `select` mostly does a few
-    per cent better. On a large archive, IGD and IGD+ make those picks from a sample.
+    per cent better, or more by epsilon and energy. On a large archive, IGD and IGD+ make those
+    picks from a sample.
 
     Args:
         data: As for `select`.

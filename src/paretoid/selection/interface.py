@@ -61,12 +61,13 @@ def select(
         pareto_filter: Whether the candidates are the distinct non-dominated rows, or all rows. In
             the second case repeats count as weight, but are picked at most once.
         method: `"auto"`, or another of the manual's methods, such as `"greedy"` or `"kmeans"`.
-        indicator: What to optimise, such as `"igd"`, `"igd+"` or `"hypervolume"`. `"auto"` covers
-            the front evenly and leaves little regret; with another method, `max_error` or no
-            Pareto filter it is `"igd"`.
+        indicator: What to optimise: `"igd"`, `"igd+"`, `"hypervolume"`, `"epsilon"`, `"r2"` or
+            `"energy"`. `"auto"` covers the front evenly and leaves little regret; with another
+            method, `max_error` or no Pareto filter it is `"igd"`.
         ref: The hypervolume's reference point, in the input's units and signs. By default it lies
             10% of each range beyond the worst candidate.
-        effort: `"fast"`, `"normal"` or `"best"`, for auto.
+        effort: `"fast"`, `"normal"` or `"best"`, for auto. With two objectives, `"best"` finds the
+            optimum of any indicator but `"auto"` and `"energy"`, where the result says `optimal`.
         representative: `"medoid"`, or the row nearest the `"centroid"`, for kmeans and linkages.
         max_error: In place of k: make few picks that leave every candidate within this scaled
             distance of one.

@@ -76,7 +76,7 @@ def auto(problem: SubsetProblem) -> Ints:
     hottest = share * settings.temperature
     cooling, cold = np.linspace(hottest, 0, sweeps).tolist(), [0.0] * sweeps
     best = _annealed(problem, points, picks, offers, cooling + cold)
-    starts = settings.work * width // (len(offers) * -(-k // WIDTH))
+    starts = settings.work * width // (len(points) * -(-k // WIDTH))
     free = offers[~np.isin(offers, fixed)]
     for _ in range(1, min(starts, settings.max_starts)):
         picks = np.append(fixed, rng.choice(free, k - len(fixed), replace=False))

@@ -28,7 +28,7 @@ class EpsilonSettings(NamedTuple):
 
     work: int = 5_000_000  # rounds times points times objectives, for few picks,
     min_rounds: int = 30  # within these bounds
-    max_rounds: int = 10_000
+    max_rounds: int = 30_000
     pull: float = 0.5  # the share of its excess radius that a cluster adds to its handicap
     memory: float = 0.97  # the share of its handicap that it keeps
     patience: int = 8  # rounds without a gain, before some picks are moved at random
@@ -37,7 +37,7 @@ class EpsilonSettings(NamedTuple):
 SETTINGS = {
     "fast": EpsilonSettings(1_000_000, 10, 500),
     "normal": EpsilonSettings(),
-    "best": EpsilonSettings(100_000_000, 300, 100_000),
+    "best": EpsilonSettings(100_000_000, 300, 300_000),
 }
 
 

@@ -54,7 +54,8 @@ def _at_the_right_price(front: Front, least: Ints, most: Ints, size: int, worker
 
     # Without fixed picks the shortest chain has none. Any cost serves that keeps the curve convex.
     highest = cost(least) if len(least) > 2 else 4 * cost(most[[0, len(most) // 2, -1]]) or 1
-    few, many = _Chain(least, highest, np.inf), _Chain(most, cost(most), 0)
+    # No pick is worth more than that, and a far higher price would round the costs away.
+    few, many = _Chain(least, highest, highest), _Chain(most, cost(most), 0)
     # On a smooth front, cost falls as 1/k and so the price as 1/k².
     even = np.append(np.linspace(1, len(most) - 2, size).astype(np.int64), most[-1])
     guess = (cost(np.append(0, even)) - many.cost) / size
