@@ -112,14 +112,15 @@ class _Savings:
         savings: Floats = np.zeros(1)
         for _ in self._problem.workers.track(range(len(picks), self._problem.k), "greedy"):
             if savings[point := int(savings.argmax())] < _TRUSTED * peak:
-                savings = self._between(0 * paid, paid, paid > 0, picks)
+                savings = self._between(0 * paid, paid, paid > 0)
+                savings[picks] = -np.inf
                 peak = savings[point := int(savings.argmax())]
             if peak <= 0:
                 break
             picks.append(point)
             if len(picks) < self._problem.k:
                 old, paid = paid, np.minimum(paid, self._paid([point]))
-                savings -= self._between(paid, old, paid < old, []).clip(0)
+                savings -= self._between(paid, old, paid < old)
                 savings[point] = -np.inf
         return np.array(picks)
 
@@ -128,26 +129,27 @@ class _Savings:
 
     def repicked(self, picks: Ints) -> Ints:
         """Give the weights that each free pick serves the point that is best for them."""
-        losses, result = weighted_worst(self.gaps[picks], self._weights), picks.tolist()
+        losses, result = weighted_worst(self.gaps[picks], self._weights), picks.copy()
         servers = losses.argmin(axis=0)
         losses[servers, np.arange(R2_WEIGHTS)] = np.inf
         none, second = np.zeros(R2_WEIGHTS), losses.min(axis=0)
         for slot in range(len(self._problem.fixed), len(picks)):
-            others = result[:slot] + result[slot + 1 :]
-            result[slot] = int(self._between(none, second, servers == slot, others).argmax())
-        return np.array(result)
+            savings = self._between(none, second, servers == slot)
+            savings[result[:slot]] = savings[result[slot + 1 :]] = -np.inf
+            result[slot] = savings.argmax()
+        return result
 
     def _first(self) -> int:
         # The best point loses less than this under any weight, as each objective's mean weight is
         # about 1/M. Savings from the greatest loss would have no digits left beside a far outlier.
         cap = 4 * self.gaps.shape[1] * reduce(np.maximum, self.gaps.T).min()
         caps = np.full(R2_WEIGHTS, cap or np.finfo(float).tiny)
-        return int(self._between(0 * caps, caps, caps > 0, []).argmax())
+        return int(self._between(0 * caps, caps, caps > 0).argmax())
 
     def _paid(self, picks: Ints | list[int]) -> Floats:
         return least_losses(self.gaps[picks])
 
-    def _between(self, low: Floats, high: Floats, counts: Bools, barred: list[int]) -> Floats:
+    def _between(self, low: Floats, high: Floats, counts: Bools) -> Floats:
         """Sum, over the weights that count, how far each point lowers the loss from high to low."""
         cloud, count = self._cloud, int(np.count_nonzero(counts))
         pieces = np.zeros((self.gaps.shape[1] + 2, padded(count) or WIDTH))
@@ -156,8 +158,7 @@ class _Savings:
         savings, chunk = np.empty(len(cloud.weights)), _WORK_PER_TASK // pieces.size + 1
         given = cloud.blocks, cloud.low, pieces, savings
         self._problem.workers.run(_fill_savings, *given, total=len(cloud.blocks), chunk=chunk)
-        savings[barred] = savings[len(self.gaps) :] = -np.inf
-        return savings
+        return savings[: len(self.gaps)]
 
 
 @kernel
