@@ -110,10 +110,23 @@ def test_column_passes():
     np.testing.assert_array_equal(
         shifted(points, rows, origin, unit, float, ONE), (points[rows] - origin) / unit
     )
-    points[70_000, 2] = np.inf
-    low, high = column_range(points, ONE)
-    np.testing.assert_array_equal(low, [*points.min(axis=0)[:2], np.nan])
-    np.testing.assert_array_equal(high, [*points.max(axis=0)[:2], np.nan])
+    points[70_000, 1:] = np.inf, np.nan
+    for part in points, points[:1], points[:1025], points[69_990:70_010]:
+        np.testing.assert_array_equal(column_range(part, ONE), [part.min(axis=0), part.max(axis=0)])
+
+
+@pytest.mark.parametrize("plus", [False, True])
+@pytest.mark.parametrize("both", [False, True])
+def test_the_first_of_many_tied_centres_is_the_nearest(plus, both):
+    rng = np.random.default_rng(0)
+    points, centres = rng.integers(40, size=(2, 1500, 2)) / 1.0
+    points = points[spatial_order(points, ONE)]
+    gaps = centres - points[:, None]
+    squared = np.square(gaps.clip(0) if plus else gaps).sum(axis=2)
+    found = nearest_in_order(points, centres, ONE, plus=plus, both=both)
+    assert found.labels.tolist() == squared.argmin(axis=1).tolist()
+    assert found.first.tolist() == squared.min(axis=1).tolist()
+    assert not both or found.second.tolist() == np.sort(squared)[:, 1].tolist()
 
 
 @pytest.mark.parametrize("size", [1e-25, 1, 1e25])

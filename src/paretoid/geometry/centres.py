@@ -35,10 +35,10 @@ def means(
 @kernel
 def _add_up(points: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
     for row in range(len(points)):
-        target, weight = sums[np.uint32(labels[row])], np.float64(weights[row])
+        label, weight = np.uint32(labels[row]), np.float64(weights[row])
         for column in range(points.shape[1]):
-            target[column] += weight * points[row, column]
-        target[points.shape[1]] += weight
+            sums[label, column] += weight * points[row, column]
+        sums[label, points.shape[1]] += weight
 
 
 def lloyd(cloud: Cloud, centres: Floats, rounds: int, workers: Workers) -> Ints:
@@ -47,7 +47,7 @@ def lloyd(cloud: Cloud, centres: Floats, rounds: int, workers: Workers) -> Ints:
     labels: Ints = np.empty(0, np.int32)
     for _ in workers.track(range(rounds), "k-means"):
         previous = labels
-        labels, distances, _seconds = nearest_in_order(cloud.blocks, centres, workers)
+        labels, distances, _seconds = nearest_in_order(cloud.blocks, centres, workers, both=False)
         labels = labels[:count]
         _refill(labels, distances[:count], len(centres))
         if np.array_equal(labels, previous):
@@ -76,7 +76,7 @@ def kmedians(cloud: Cloud, centres: Floats, fixed: int, rounds: int, workers: Wo
     """
     previous = centres
     for step in workers.track(range(rounds), "refining"):
-        labels, squared, _seconds = nearest_in_order(cloud.blocks, centres, workers)
+        labels, squared, _seconds = nearest_in_order(cloud.blocks, centres, workers, both=False)
         moved = towards_medians(cloud.points, cloud.weights, labels, squared, centres, workers)
         moved[:fixed] = centres[:fixed]
         momentum = min(step / (step + 3), _MOMENTUM) if step < rounds - 1 else 0

@@ -9,35 +9,23 @@ from paretoid.geometry.jit import kernel
 from paretoid.workers import Workers
 
 ROWS_PER_TASK = 65_536  # one plain pass over fewer does not repay handing it to a thread
-_CACHED_ROWS = 256  # few enough to stay in cache for a pass over each column
+_SIDE_BY_SIDE = 128  # rows that are taken as one long row, along which NumPy is quick
 
 
 def column_range(points: Floats, workers: Workers) -> tuple[Floats, Floats]:
-    """Return each column's least and greatest value, both NaN if it has one that is not finite."""
+    """Return each column's least and greatest value. A NaN in it gives NaN."""
 
-    def measure(start: int, stop: int) -> Floats:
-        box = points[start : start + 1].repeat(2, axis=0)
-        _widen(points[start:stop], box)
-        return box
+    def extremes(start: int, stop: int) -> Floats:
+        whole = stop - (stop - start) % _SIDE_BY_SIDE
+        long = points[start:whole].reshape(-1, _SIDE_BY_SIDE * points.shape[1])
+        ends = (long.min(axis=0), long.max(axis=0)) if len(long) else ()
+        return np.concatenate([*ends, points[whole:stop].ravel()]).reshape(-1, points.shape[1])
 
-    boxes = workers.run(measure, total=len(points), chunk=ROWS_PER_TASK)
-    if len(boxes) > 1:
-        return column_range(np.concatenate(boxes), workers)
-    return boxes[0][0], boxes[0][1]
-
-
-@kernel
-def _widen(points: Floats, box: Floats) -> None:
-    for start in range(0, len(points), _CACHED_ROWS):
-        part = points[start : start + _CACHED_ROWS]
-        for column in range(points.shape[1]):
-            low, high, finite = box[0, column], box[1, column], True
-            for row in range(len(part)):
-                value = part[row, column]
-                finite &= value - value == 0
-                low = value if value < low else low  # a NaN bound stays NaN
-                high = value if value > high else high
-            box[0, column], box[1, column] = (low, high) if finite else (np.nan, np.nan)
+    if len(points) > 8 * _SIDE_BY_SIDE:
+        parts = workers.run(extremes, total=len(points), chunk=ROWS_PER_TASK // 4)
+        return column_range(np.concatenate(parts), workers)
+    columns = points.T.copy()
+    return columns.min(axis=1), columns.max(axis=1)
 
 
 def shifted(
@@ -54,6 +42,6 @@ def _shift(
     points: Floats, rows: Ints, origin: Floats, unit: Floats, out: Floats, start: int, stop: int
 ) -> None:
     for at in range(start, stop):
-        source, target = points[rows[at]], out[at]
-        for column in range(len(source)):
-            target[column] = (source[column] - origin[column]) / unit[column]
+        row = np.uint64(rows[np.uint64(at)])
+        for column in range(len(origin)):
+            out[np.uint64(at), column] = (points[row, column] - origin[column]) / unit[column]

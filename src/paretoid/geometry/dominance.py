@@ -1,4 +1,4 @@
-"""The Pareto filter: moocore's, or our tree where that is at least twice as fast."""
+"""The Pareto filter: moocore's, or our tree where that is faster."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,7 @@ from paretoid.workers import Workers, interruptible
 
 _MOOCORE_MAX_OBJECTIVES = 255
 _TREE_MIN_ROWS = 30_000  # below this the tree saves too little to repay its compiling
+_ALWAYS_ROWS = 200_000  # from here on it wins on thin fronts too, and in three objectives
 _PROBE_ROWS = 2000
 _THICK_FRONT = 0.15  # of the probe's rows; from this share on the front, the tree wins
 _QUICK_CELLS = 100_000  # moocore filters this many numbers before anyone reaches for Ctrl-C
@@ -33,11 +34,13 @@ def _is_nondominated(points: Floats) -> Bools:
 
 
 def _suits_tree(points: Floats) -> bool:
-    """moocore sweeps three objectives in n log n, and is quick wherever the front is thin."""
+    """moocore sweeps two objectives in n log n, and is quick while the front is thin."""
     count, width = points.shape
     if width > _MOOCORE_MAX_OBJECTIVES:
         return len(points) > 0
-    if width <= 3 or count < _TREE_MIN_ROWS:
+    if width <= 2 or count < _TREE_MIN_ROWS:
         return False
+    if count >= _ALWAYS_ROWS or width == 3:
+        return bool(count >= _ALWAYS_ROWS)
     probe = points[np.random.default_rng(0).integers(count, size=_PROBE_ROWS)]
     return bool(_is_nondominated(probe).mean() > _THICK_FRONT)

@@ -10,26 +10,26 @@ from paretoid.geometry.jit import kernel
 from paretoid.workers import Workers
 
 _LOOK_AHEAD = 16  # rows; a slot that is prefetched this early has arrived by its turn
+_ONE, _HALF, _GOLDEN = np.array([1, 32, 0x9E3779B97F4A7C15], np.uint64)
 
 
 def repeats(points: Floats, workers: Workers) -> tuple[Ints, Ints]:
     """Return where each distinct row first stands, and for every row which of those it equals."""
     count = len(points)
     firsts, owners = np.empty((2, count), np.int64)
-    workers.run(_hash, points, points.view(np.uint64), owners, total=count, chunk=ROWS_PER_TASK)
+    workers.run(_hash, points.view(np.uint64), owners, total=count, chunk=ROWS_PER_TASK)
     slots = np.zeros(1 << (count + count // 2).bit_length(), np.int64)
     return firsts[: _match(points, slots, firsts, owners)], owners
 
 
 @kernel
-def _hash(points: Floats, bits: NDArray[np.uint64], codes: Ints, start: int, stop: int) -> None:
+def _hash(bits: NDArray[np.uint64], codes: Ints, start: int, stop: int) -> None:
     for row in range(np.uint64(start), np.uint64(stop)):
         code = np.uint64(0)
-        for column in range(points.shape[1]):
-            if points[row, column] != 0:  # so that 0.0 and -0.0 hash alike
-                code ^= bits[row, column]
-            code = (code ^ code >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
-        codes[row] = code >> np.uint64(33)
+        for column in range(bits.shape[1]):
+            value = bits[row, column] if bits[row, column] << _ONE else np.uint64(0)  # -0.0 is 0.0
+            code = (code + (value ^ value >> _HALF) + _ONE) * _GOLDEN
+        codes[row] = (code ^ code >> _HALF) * _GOLDEN >> _HALF + _ONE
 
 
 @kernel

@@ -19,6 +19,7 @@ UNSURE = -1
 MAX_CENTRES = 1024  # a centre's number replaces the ten lowest bits of its score
 
 _AT_ONCE = 4  # centres that share each load of a column
+_LOOK_AHEAD = 4 * WIDTH  # rows
 _ROWS_PER_TASK = 32_768  # about a millisecond
 _LAST_KEY = 0x7F000000  # about 1.7e38
 _SMALLEST_LEAD = 1e-30  # float32 loses more digits below about this
@@ -60,11 +61,13 @@ def _screen(
     # A score is off by at most (width + 4) · 2⁻²⁴ · (|x| + |c|)²/2, and a centre as near as the
     # runner-up has |c| <= |x| + distance. So two errors stay below this share of |x|² + distance².
     doubt = (width + 4) * 2.0**-21
-    for start in range(0, len(points), WIDTH):
-        rows = points[start : start + WIDTH]
-        for row in range(len(rows)):
+    for number in range((len(points) + WIDTH - 1) // WIDTH):
+        start = number * WIDTH
+        count = WIDTH if start + WIDTH < len(points) else len(points) - start
+        for row in range(count):
+            lanes.prefetch(points, (start + row + _LOOK_AHEAD, 0))
             for column in range(width):
-                block[column, row] = rows[row, column] - centres.origin[column]
+                block[column, row] = points[start + row, column] - centres.origin[column]
         size = lanes.splat(0, block)
         for column in range(width):
             size = lanes.multiply_add(
@@ -86,11 +89,12 @@ def _screen(
         margin = size * doubt + second * (2 * doubt + MAX_CENTRES * 2.0**-22) + _SMALLEST_LEAD
         label = lanes.where_less(margin, second - first, best[0] & MAX_CENTRES - 1, UNSURE)
 
-        for row in range(len(rows)):
+        for row in range(count):
             labels[start + row] = centre = lanes.lane(label, row)
-            total = 0.0
+            centre, total = np.uint32(centre if centre > 0 else 0), 0.0
             for column in range(width):
-                total += (rows[row, column] - centres.exact[centre, column]) ** 2
+                gap = points[start + row, column] - centres.exact[centre, column]
+                total += gap * gap
             squared[start + row] = total
 
 

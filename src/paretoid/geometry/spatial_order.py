@@ -77,11 +77,11 @@ def _widest(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> 
     for column in range(points.shape[1]):
         box[0, column], box[1, column] = np.inf, -np.inf
     for first in range(start, stop, _CACHED_ROWS):
-        rows = order[first : first + _CACHED_ROWS if first + _CACHED_ROWS < stop else stop]
+        last = first + _CACHED_ROWS if first + _CACHED_ROWS < stop else stop
         for column in range(points.shape[1]):
             low, high = box[0, column], box[1, column]
-            for at in range(len(rows)):
-                value = points[np.uint64(rows[at]), column]
+            for at in range(np.uint64(first), np.uint64(last)):
+                value = points[np.uint64(order[at]), column]
                 low = value if value < low else low
                 high = value if value > high else high
             box[0, column], box[1, column] = low, high

@@ -1,5 +1,6 @@
 """Which columns are objectives, which way each points, and options given once for each."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -120,7 +121,7 @@ def checked_range(
 ) -> tuple[Floats, Floats]:
     """Return the least and greatest `values`, which are those of `rows`, or refuse a cell."""
     low, high = column_range(values, workers)
-    if np.isnan(low).any():
+    if not all(map(math.isfinite, low.tolist() + high.tolist())):
         raise table.refuse_cell(~np.isfinite(values), rows, aims.columns)
     for at in aims.logs:
         if low[at] <= 0:

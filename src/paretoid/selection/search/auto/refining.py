@@ -1,15 +1,18 @@
 """Fitting picks that were made on a small sample to all the points."""
 
+import math
+
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.centres import kmedians, towards_medians
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.nearest import nearest
+from paretoid.geometry.nearest import nearest, nearest_in_order
+from paretoid.geometry.screening import MAX_CENTRES
 from paretoid.geometry.seeds import filled
 from paretoid.selection.search.auto.annealing import improved
 from paretoid.selection.search.auto.service import service
-from paretoid.selection.search.auto.settings import settings_of
+from paretoid.selection.search.auto.settings import economy, settings_of
 from paretoid.selection.search.partitioning import kmedoids_picks, repicked
 from paretoid.selection.search.problem import SubsetProblem
 
@@ -20,7 +23,7 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     """Move the picks with the help of a weighted sample, whose ascending `rows` hold them."""
     points, workers, fixed, k = problem.points, problem.workers, problem.fixed, problem.k
     plan = settings_of(problem)
-    sample, start = problem.restricted(rows, weights), rows.searchsorted(picks)
+    sample, start = _part(problem, rows, weights), rows.searchsorted(picks)
     if problem.plus:  # a free centre would run off to the ideal point
         picks = rows[kmedoids_picks(sample, start)]
         labels, _ = nearest(points, points[picks], workers, plus=True)
@@ -30,11 +33,15 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
         centres = points[picks]
     else:
         cloud, origin = sample.centred(dtype)
-        medians = kmedians(cloud, cloud.points[start], len(fixed), plan.median_rounds, workers)
+        rounds = math.ceil(plan.median_rounds * economy(problem) ** 2)
+        medians = kmedians(cloud, cloud.points[start], len(fixed), rounds, workers)
         centres = origin + medians
 
-    labels, squared = nearest(points, centres, workers)
-    closest = picks[:, None].repeat(plan.nearest_rows, axis=1)
+    if k < max(plan.sorting_picks, MAX_CENTRES):
+        labels, squared = nearest(points, centres, workers)
+    else:  # which would sort them again
+        labels, squared, _ = nearest_in_order(points, centres, workers, both=False)
+    closest = picks[:, None].repeat(math.ceil(plan.nearest_rows * economy(problem)), axis=1)
     _keep_closest(labels, squared, closest, np.full(closest.shape, np.inf))
     if not problem.plus:  # a last step, on all the points, rids the centres of the sample's noise
         centres = towards_medians(points, problem.weights, labels, squared, centres, workers)
@@ -49,10 +56,16 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     joined[closest] = joined[picks] = _TOKEN_WEIGHT
     joined[rows] = weights + _TOKEN_WEIGHT
     rows = np.flatnonzero(joined > 0)
-    part = problem.restricted(rows, joined[rows])
+    part = _part(problem, rows, joined[rows])
     cloud, candidates = part.centred(dtype)[0], rows.searchsorted(closest.ravel())
     served = service(part, cloud, rows.searchsorted(picks))
     return rows[improved(part, cloud, served, [plan.polish], candidates).picks]
+
+
+def _part(problem: SubsetProblem, rows: Ints, weights: Floats) -> SubsetProblem:
+    """Restrict the problem to ascending rows, without a copy if those are all."""
+    is_all = len(rows) == len(problem.points)
+    return problem._replace(weights=weights) if is_all else problem.restricted(rows, weights)
 
 
 def affordable_trials(problem: SubsetProblem) -> int:

@@ -11,7 +11,7 @@ from paretoid.geometry.seeds import seeds
 from paretoid.selection.search.auto.annealing import improved, on_whole_matrix
 from paretoid.selection.search.auto.refining import affordable_trials, refined
 from paretoid.selection.search.auto.service import service
-from paretoid.selection.search.auto.settings import settings_of
+from paretoid.selection.search.auto.settings import economy, settings_of
 from paretoid.selection.search.problem import SubsetProblem, float32_suffices
 from paretoid.selection.search.sampling import MIN_REDUCTION, importance, sample
 
@@ -37,7 +37,8 @@ def search(problem: SubsetProblem) -> Ints:
 
 def _sampled(problem: SubsetProblem, planned: int, starts: int) -> Ints:
     settings, shares = settings_of(problem), importance(problem)
-    rows, weights = sample(problem, shares, settings.sample_rows * planned, problem.fixed)
+    size = int(planned * settings.sample_rows * economy(problem))
+    rows, weights = sample(problem, shares, size, problem.fixed)
     picks, dtype = _annealed(problem.restricted(rows, weights), starts)
     larger = sample(problem, shares, settings.larger_rows * planned, rows[picks])
     return refined(problem, rows[picks], *larger, dtype)

@@ -59,6 +59,8 @@ class AutoSettings(NamedTuple):
     sample_rows: int = 100  # for each pick
     larger_rows: int = 1500
     min_picks: int = 16  # fewer picks are cheap, so they get the samples of this many
+    full_size: int = 4000  # k times the objectives; beyond it, the first sample and the
+    least_share: float = 0.35  # nearest rows shrink, down to this share, and rounds as its square
     sorting_picks: int = 0  # from this k on, sort the points first, which makes samples even
     median_rounds: int = 60  # of k-medians
     nearest_rows: int = 24  # to each median, which may become its pick
@@ -86,6 +88,7 @@ SETTINGS = {
         fineness=0.02,
         full_contrast=0.1,
         starts=200,
+        full_size=40_000,
         matrix_sweeps=10,
         sample_rows=200,
         larger_rows=5000,
@@ -94,6 +97,13 @@ SETTINGS = {
         polish=Cooling(EVERY, 0.2, 0.02, 20, 0.2),
     ),
 }
+
+
+def economy(problem: SubsetProblem) -> float:
+    """Return the share of the usual effort on a sample that a problem with many picks gets."""
+    settings = settings_of(problem)
+    share = (settings.full_size / (problem.k * problem.points.shape[1])) ** 0.5
+    return min(max(float(share), settings.least_share), 1)
 
 
 def settings_of(problem: SubsetProblem) -> AutoSettings:
