@@ -12,7 +12,7 @@ from paretoid.selection.distributed.survey import Summary
 from paretoid.selection.result.selection import Selection
 from paretoid.selection.result.statistics import Statistics
 from paretoid.selection.result.view import selection_view
-from paretoid.selection.search.picking import to_nearest
+from paretoid.selection.search.assignment import Assignment
 from paretoid.views import SelectionView
 
 _MAX_NAMED = 10  # of the files that a note is about
@@ -56,7 +56,7 @@ class DistributedSelection(Selection):
         if beaten := sum(summary.lengths) - summary.dropped.total() - int(total.counts.sum()):
             dropped["dominated or repeated"] = beaten
         archive = archive._replace(values=values, pools=[pool], dropped=dropped)
-        part = to_nearest(pool, shown.ids.searchsorted(picks.ids), passes.workers)
+        part = Assignment(pool, shown.ids.searchsorted(picks.ids), options.n_jobs)
         super().__init__(archive, [part], options, passes.fetch(picks))
         self._statistics, self._summary = total, summary
 

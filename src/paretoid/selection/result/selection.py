@@ -25,7 +25,8 @@ from paretoid.selection.result.summary import (
 )
 from paretoid.selection.result.versus import exchange
 from paretoid.selection.result.view import COMPROMISE, marked_compromise, selection_view
-from paretoid.selection.search.picking import Assignment, along_front, load, pick, to_nearest
+from paretoid.selection.search.assignment import Assignment
+from paretoid.selection.search.picking import along_front, load, pick
 from paretoid.views import SelectionView
 from paretoid.workers import Workers
 
@@ -215,7 +216,7 @@ class Selection:
             pool, *others = archive.pools
             pool = pool_of(self._members, self.values, archive.scale, workers) if others else pool
             row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
-            part = to_nearest(pool, np.flatnonzero(pool.rows == row), workers)
+        part = Assignment(pool, np.flatnonzero(pool.rows == row), self._options.n_jobs)
         return self._derived(archive._replace(pools=[pool]), [part], COMPROMISE)
 
     def knees(self, n: int = 1) -> "Selection":
@@ -230,7 +231,7 @@ class Selection:
                 values = self.values[pool.rows]
                 found = sharpest_knees(values, archive.objectives, workers)[:n]
                 found = found[along_front(values[found] * archive.objectives.signs)]
-                parts += [to_nearest(pool, found, workers)] if len(found) else []
+                parts += [Assignment(pool, found, self._options.n_jobs)] if len(found) else []
         if not parts:
             return NoKnees(archive, self._options)
         archive = _within(archive, [part.pool for part in parts], "in groups without a knee")
@@ -346,25 +347,26 @@ class Selection:
         if len(self._parts[0].labels) == count:  # every row is a point of its own
             return self._parts[0].labels.astype(np.int64)
         result = np.full(count, -1)
-        for pool, picks, labels, *_ in self._parts:
-            result[pool.members] = (labels + first)[pool.owners]
-            first += len(picks)
+        for part in self._parts:
+            result[part.pool.members] = (part.labels + first)[part.pool.owners]
+            first += len(part.picks)
         return result
 
     @cached_property
     def _statistics(self) -> Statistics:
         groups = [
-            Statistics.of(pool, self.values, pool.points[picks], labels, squared)
-            for pool, picks, labels, squared, _ in self._parts
+            Statistics.of(p.pool, self.values, p.pool.points[p.picks], p.labels, p.squared)
+            for p in self._parts
         ]
         return Statistics.joined(*groups)
 
     def _mean_distance(self, *, plus: bool) -> float:
         total, count = 0.0, 0
-        for pool, picks, _, squared, _ in self._parts:
-            if plus or squared is None:
+        for part in self._parts:
+            pool, squared = part.pool, None if plus else part.squared
+            if squared is None:
                 with Workers(self._options.n_jobs) as workers:
-                    _, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
+                    _, squared = nearest(pool.points, pool.points[part.picks], workers, plus=plus)
             total, count = total + total_distance(pool, squared), count + len(pool.members)
         return total * self._archive.scale.factor / count
 
@@ -392,7 +394,9 @@ class NoKnees(Selection):
 
     def __init__(self, archive: Archive, options: Options) -> None:
         none = np.arange(0)
-        parts = [Assignment(pool, none, np.full(len(pool.rows), -1)) for pool in archive.pools]
+        parts = [
+            Assignment(pool, none, clusters=np.full(len(pool.rows), -1)) for pool in archive.pools
+        ]
         super().__init__(archive, parts, options)
         self._statistics = Statistics(np.empty(0), np.empty(0), np.empty((0, len(archive.low), 2)))
         self.igd = self.igd_plus = self.regret = self.epsilon = self.r2 = np.inf

@@ -2,29 +2,19 @@
 
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.catalogue import METHODS, Method
-from paretoid.geometry.nearest import nearest
 from paretoid.selection.candidates.archive import Archive, Pool
 from paretoid.selection.options import Options
+from paretoid.selection.search.assignment import Assignment
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
 
 _COVER = Method("auto", "cover.cover")  # with `max_error` in place of k
-
-
-class Assignment(NamedTuple):
-    """The picks of a pool, and which of them stands for each point."""
-
-    pool: Pool
-    picks: Ints  # among the pool's points
-    labels: Ints  # for each point, a position in `picks`
-    squared: Floats | None = None  # each point's squared distance to that, if it is the nearest
-    is_optimal: bool = False  # no other picks that hold the fixed ones have a better indicator
 
 
 def pick(
@@ -51,10 +41,7 @@ def pick(
         values, aims = archive.values.take(pool.rows[picks], axis=0), archive.objectives
         order = along_front(values * aims.signs if any(aims.maximise) else values)
         picks, clusters = picks[order], None if clusters is None else order.argsort()[clusters]
-    if clusters is None:
-        part = to_nearest(pool, picks, workers, plus=options.goal.plus)
-        return part._replace(is_optimal=is_optimal)
-    return Assignment(pool, picks, clusters)
+    return Assignment(pool, picks, options.n_jobs, options.goal.plus, clusters, is_optimal)
 
 
 def _optimum(problem: SubsetProblem) -> Ints | None:
@@ -93,13 +80,6 @@ def load(function: str) -> Any:
     """Import a function of this package by its dotted name."""
     module, _, name = function.rpartition(".")
     return getattr(import_module(f"{__package__}.{module}"), name)
-
-
-def to_nearest(pool: Pool, picks: Ints, workers: Workers, *, plus: bool = False) -> Assignment:
-    """Assign each point to its nearest pick."""
-    labels, squared = nearest(pool.points, pool.points[picks], workers, plus=plus)
-    labels[picks] = np.arange(len(picks))  # a pick stands for itself, even in a tie
-    return Assignment(pool, picks, labels, None if plus else squared)
 
 
 def extremes(archive: Archive, pool: Pool) -> Ints:
