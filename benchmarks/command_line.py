@@ -40,7 +40,7 @@ def start_up(folder: Path) -> Iterator[tuple[object, ...]]:
     path = folder / "front.csv"
     pd.DataFrame(_sphere(10_000, 3), columns=["a", "b", "c"]).to_csv(path, index=False)
     # Bytecode is kept, as after an install; the compiled kernels start from nothing.
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    environment = dict(os.environ)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def seconds(arguments: list[object], lines: int | None, repeats: int = 3) -> float:
@@ -55,10 +55,12 @@ def start_up(folder: Path) -> Iterator[tuple[object, ...]]:
     script = seconds(["-c", SCRIPT, path], 101)
     yield "`--help`", seconds(["-m", "paretoid", "--help"], None), "", "", "", ""
     select = ["-m", "paretoid", "select", path, "-k", 100, "--objectives", "all"]
-    select += ["--indicator", "igd"]
-    for name, repeats, most in ("first ever", 1, 8), ("later", 3, 1):
-        ours = seconds(select, 101, repeats)
-        yield name, ours, script, ours / script, f"under {most}", verdict(ours < most * script)
+    for indicator in "auto", "igd":
+        environment["NUMBA_CACHE_DIR"] = str(folder / indicator)
+        for name, repeats, most in ("first ever", 1, 2.5), ("later", 3, 1):
+            ours = seconds([*select, "--indicator", indicator], 101, repeats)
+            met = f"under {most}", verdict(ours < most * script)
+            yield f"{name}, `{indicator}`", ours, script, ours / script, *met
 
 
 def files(folder: Path) -> Iterator[tuple[object, ...]]:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
+import paretoid
 from benchmarks.archives import sphere
 from benchmarks.harness import peak_gigabytes, table, timed, verdict
 from benchmarks.selection import facility_location, ours
@@ -48,7 +49,7 @@ def million_rows():
         points = sphere(ROWS, objectives)
         peers = {
             "normal": ("KMeans", 10, lambda points=points: kmeans(points)),
-            "fast": ("faiss", 1, lambda points=points: timed(partial(faiss_picks, points), 5)),
+            "fast": ("faiss", 2, lambda points=points: timed(partial(faiss_picks, points), 5)),
         }
         for effort, (peer, speed, run_peer) in peers.items():
             seconds, answer = timed(partial(ours, points, K, effort=effort), 5)
@@ -61,6 +62,20 @@ def million_rows():
             met = verdict(gap < 0 and ratio >= speed and memory < 1)
             figures = f"{gap:+.2%}", f"{seconds:.3f}", f"{peer_seconds:.3f}", f"{ratio:.2f}×"
             yield objectives, effort, peer, *figures, f"{speed}×", f"{memory:.2f}", met
+
+
+def beside_the_bare_search():
+    """Time more picks, and the default call with its filter and scale, beside k = 100 without."""
+    for objectives in 3, 8:
+        points = sphere(ROWS, objectives)
+        bare, _ = timed(partial(ours, points, K))
+        for work, call, most in (
+            ("k = 5,000", partial(ours, points, 5000), 10),
+            ("the default call", lambda points=points: paretoid.select(points, K).labels, 2),
+        ):
+            seconds, _ = timed(call, 2)
+            times = f"{seconds:.2f}", f"{bare:.2f}", f"{seconds / bare:.1f}"
+            yield objectives, work, *times, most, verdict(seconds <= most * bare)
 
 
 def exact_greedy():
@@ -83,5 +98,7 @@ def exact_greedy():
 def run(data: Path | None) -> None:
     header = "Objectives", "Effort", "Peer", "IGD", "Our s", "Peer s", "Speed", "Target", "GB", ""
     table(f"`auto` on {ROWS:,} rows, k = {K}", header, million_rows())
+    header = "Objectives", "Work", "Seconds", "The bare search", "Ratio", "At most", ""
+    table(f"Beside the bare search for {K} picks", header, beside_the_bare_search())
     header = "Objectives", "Our s, 100,000 rows", "apricot s, 10,000 rows", "Ratio (under 10)", ""
     table(f"`greedy`, k = {K}", header, exact_greedy())

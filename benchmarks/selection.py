@@ -10,6 +10,7 @@ import fastcluster
 import kmedoids
 import moocore
 import numpy as np
+from onebatch import OneBatchPAM
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import cdist
 from scipy.stats import gmean
@@ -50,6 +51,10 @@ def matrix(points: np.ndarray) -> np.ndarray:
 def fasterpam(points: np.ndarray, k: int) -> Answer:
     # Column-major is five times faster, and a second thread slows it down.
     return Answer(kmedoids.fasterpam(matrix(points).T, k, random_state=0, n_cpu=1).medoids)
+
+
+def one_batch(points: np.ndarray, k: int) -> Answer:
+    return Answer(OneBatchPAM(k, random_state=0).fit(points.astype(np.float32)).medoid_indices_)
 
 
 def with_medoids(points: np.ndarray, labels: np.ndarray) -> Answer:
@@ -115,8 +120,9 @@ def search_rows(cases: list[Case]):
     def auto(**options: object) -> Runs:
         return measure(partial(ours, **options), cases)
 
-    pam, lloyd = measure(fasterpam, cases), measure(kmeans, cases)
-    yield by_igd("`auto`", "FasterPAM", auto(), pam, 1, 10, worst=1.01)
+    pam, lloyd, normal = measure(fasterpam, cases), measure(kmeans, cases), auto()
+    yield by_igd("`auto`", "FasterPAM", normal, pam, 0.998, 40, worst=1.01)
+    yield by_igd("`auto`", "OneBatchPAM", normal, measure(one_batch, cases), 1, 2)
     yield by_igd("`auto`, fast", "KMeans, then medoids", auto(effort="fast"), lloyd, 1, 2)
     yield by_igd("`auto`, best", "FasterPAM", auto(effort="best"), pam, 0.997, 1)
     rng = np.random.default_rng(0)
@@ -125,7 +131,7 @@ def search_rows(cases: list[Case]):
     ]
     small = [case for case in small if len(np.unique(case.points, axis=0)) > 100]
     pair = measure(ours, small, 20), measure(fasterpam, small, 20)
-    yield by_igd("`auto`, n = 200, k = 100", "FasterPAM", *pair, 1, 1)
+    yield by_igd("`auto`, n = 200, k = 100", "FasterPAM", *pair, 1, 2)
     yield by_igd("`kmeans`", "KMeans, then medoids", auto(method="kmeans"), lloyd, 1.005, 2)
 
 

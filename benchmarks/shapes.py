@@ -9,10 +9,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from benchmarks.archives import Case, sphere
-from benchmarks.harness import table, timed
+from benchmarks.harness import table, timed, verdict
 from benchmarks.selection import fasterpam, ours
 
 ROWS = 10_000
+TARGET = 15
 
 
 def awkward(rows: int) -> Iterator[Case]:
@@ -51,9 +52,22 @@ def lines():
         longer, _ = timed(partial(ours, large.points, large.k), 2)
         times = f"{1e3 * seconds:.0f}", f"{1e3 * longer:.0f}"
         sizes = f"{megabytes(small):.0f}", f"{megabytes(large):.0f}"
-        yield small.name, f"{gap:+.2%}", f"{peer_seconds / seconds:.0f}×", *times, *sizes
+        speed = peer_seconds / seconds
+        yield small.name, f"{gap:+.2%}", f"{speed:.0f}×", *times, *sizes, verdict(speed >= TARGET)
+
+
+def second_core():
+    for objectives in 2, 3, 5, 8, 10, 20:
+        call = partial(ours, sphere(ROWS, objectives), 100)
+        turns = [[timed(partial(call, n_jobs=n), 1)[0] for n in (1, 2)] for _ in range(15)]
+        one, two = np.median(turns, axis=0)
+        target = 1.5 if objectives >= 5 else 1
+        times = f"{1e3 * one:.1f}", f"{1e3 * two:.1f}", f"{one / two:.2f}×"
+        yield objectives, *times, f"{target}×", verdict(one / two >= target)
 
 
 def run(data: Path | None) -> None:
     header = "Archive", "IGD", "Speed", "ms", "ms at 100,000", "MB", "MB at 100,000"
-    table("`auto` beside FasterPAM on 10,000 rows", header, lines())
+    table("`auto` beside FasterPAM on 10,000 rows", (*header, f"{TARGET}×"), lines())
+    header = "Objectives", "One thread, ms", "Two, ms", "Gain", "Target", ""
+    table("The second core, on 10,000 rows with k = 100", header, second_core())
