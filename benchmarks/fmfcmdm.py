@@ -52,15 +52,24 @@ def quality(data: Path | None) -> None:
 
 
 def _trees() -> Rows:
+    for kind, points in _tree_inputs():
+        with Workers() as workers:
+            ours, tree = timed(partial(spanning_tree, points, workers))
+        theirs, (lengths, _) = timed(partial(quitefastmst.mst_euclid, points), repeats=2)
+        np.testing.assert_allclose(tree.lengths, lengths)
+        name = f"{len(points):,} × {points.shape[1]}, {kind}"
+        yield [name, ours, theirs, ours / theirs, verdict(ours <= 2 * theirs)]
+
+
+def _tree_inputs() -> Iterator[tuple[str, np.ndarray]]:
     rng = np.random.default_rng(0)
     for size in (100_000, 2), (20_000, 10):
-        for kind, points in ("uniform", rng.random(size)), ("normal", rng.normal(size=size)):
-            with Workers() as workers:
-                ours, tree = timed(partial(spanning_tree, points, workers))
-            theirs, (lengths, _) = timed(partial(quitefastmst.mst_euclid, points), repeats=2)
-            np.testing.assert_allclose(tree.lengths, lengths)
-            name = f"{size[0]:,} × {size[1]}, {kind}"
-            yield [name, ours, theirs, ours / theirs, verdict(ours <= 2 * theirs)]
+        yield "uniform", rng.random(size)
+        yield "normal", rng.normal(size=size)
+    yield "binary", rng.integers(0, 2, (20_000, 16)).astype(float)
+    yield "binary, a fifth ones", (rng.random((20_000, 20)) < 0.2).astype(float)
+    yield "five levels", rng.integers(0, 5, (20_000, 8)).astype(float)
+    yield "500 distinct rows", rng.normal(size=(500, 16))[rng.integers(0, 500, 20_000)]
 
 
 def _against_dense() -> Rows:

@@ -4,6 +4,7 @@ from scipy.cluster.hierarchy import cophenet, fcluster, linkage
 from scipy.spatial.distance import cdist, squareform
 
 from paretoid.geometry import spanning_tree as trees
+from paretoid.geometry.gray_order import gray_order
 from paretoid.geometry.kdtree import kdtree, neighbours
 from paretoid.geometry.magnitude import rescaled
 from paretoid.workers import Workers
@@ -16,6 +17,9 @@ SHAPES = {
     "blobs": rng.normal(size=(600, 4)) + 30 * rng.integers(0, 2, (600, 4)),
     "wide": rng.normal(size=(257, 40)),
     "lattice": rng.integers(0, 12, (700, 2)).astype(float),
+    "binary": rng.integers(0, 2, (900, 11)).astype(float),
+    "repeats": rng.normal(size=(40, 9))[rng.integers(0, 40, 500)],
+    "a last digit apart": 1 + rng.integers(0, 2, (300, 9)) * np.finfo(float).eps,
     "constant": np.ones((40, 2)),
 }
 
@@ -25,9 +29,11 @@ def points(request):
     return SHAPES[request.param]
 
 
-@pytest.fixture(params=["prim", "boruvka"])
+@pytest.fixture(params=["prim", "boruvka", "boruvka, as on many rows"])
 def _each_algorithm(request, monkeypatch):
     monkeypatch.setattr(trees, "PRIM_SHARE", 0 if request.param == "prim" else 2)
+    if request.param.endswith("many rows"):
+        monkeypatch.setattr(trees, "_FEW_POINTS", 100)
 
 
 def path_matrix(tree):
@@ -56,6 +62,23 @@ def test_core_distances_give_mutual_reachability(points):
     core = np.sort(matrix)[:, min(8, len(points) - 1)]
     tree = trees.spanning_tree(points, Workers(1), core)
     assert_spans(tree, np.maximum(matrix, np.maximum.outer(core, core)))
+
+
+@pytest.mark.usefixtures("_each_algorithm")
+def test_repeats_may_differ_in_core_distance():
+    points = SHAPES["lattice"]
+    core = np.random.default_rng(1).integers(0, 4, len(points)) * 0.7
+    tree = trees.spanning_tree(points, Workers(1), core)
+    assert_spans(tree, np.maximum(cdist(points, points), np.maximum.outer(core, core)))
+
+
+def test_gray_order_steps_to_a_neighbouring_cell():
+    corners = np.random.default_rng(1).permutation(np.indices([2] * 9).reshape(9, -1).T)
+    points = np.ascontiguousarray(corners, float)
+    order = gray_order(points, Workers(1))
+    assert sorted(order) == list(range(512))
+    cells = points[order].reshape(-1, 16, 9).mean(axis=1)
+    assert (np.abs(np.diff(cells, axis=0)).sum(axis=1) == 1).all()
 
 
 def test_tree_of_a_matrix(points):

@@ -15,18 +15,20 @@ from paretoid.geometry.kdtree import NO_GROUP, KDTree, search
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
-LIST_LENGTH = 5  # neighbours listed for each point; enough to spare most early rounds a search
 _TASKS, _MIN_POINTS_PER_TASK = 32, 1024  # few and large, since each tightens its own bounds
 
 
 def boruvka(
-    tree: KDTree, points: Floats, core: Floats | None, workers: Workers
+    tree: KDTree, points: Floats, core: Floats | None, listed: int, workers: Workers
 ) -> tuple[Ints, Floats]:
-    """Return the edges of a minimum spanning tree and their squared lengths, in no order."""
+    """Return the edges of a minimum spanning tree and their squared lengths, in no order.
+
+    Each point's list holds `listed` neighbours, itself included.
+    """
     count = len(points)
     points = points.take(tree.order, axis=0)
     floors = kdtree.entry_floors(tree, core)
-    squared = np.full((count, min(LIST_LENGTH, count)), np.inf)
+    squared = np.full((count, min(listed, count)), np.inf)
     near = kdtree.nearest_entries(tree, floors, points, squared, workers)
     np.maximum(squared, floors[:count, None], out=squared)
     groups = np.full(len(floors), NO_GROUP, np.int32)

@@ -34,7 +34,11 @@ class KDTree(NamedTuple):
 
 def kdtree(points: Floats, workers: Workers | None = None, *, cyclic: bool = False) -> KDTree:
     """Build the tree of C-ordered float64 points, in O(n d log n) time and O(n d) memory."""
-    order = spatial_order(points, workers or Workers(1), cyclic=cyclic)
+    return tree_in_order(points, spatial_order(points, workers or Workers(1), cyclic=cyclic))
+
+
+def tree_in_order(points: Floats, order: Ints) -> KDTree:
+    """Build the tree whose leaves hold the points in this order. Any order gives exact answers."""
     sizes = [padded(len(points)) // WIDTH]  # how many blocks each level has
     while sizes[-1] > 1:
         sizes.append(padded(sizes[-1]) // WIDTH)

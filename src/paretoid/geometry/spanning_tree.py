@@ -5,14 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.geometry.boruvka import LIST_LENGTH, boruvka, root
+from paretoid.geometry.boruvka import boruvka, root
+from paretoid.geometry.gray_order import gray_order
 from paretoid.geometry.jit import kernel
-from paretoid.geometry.kdtree import KDTree, kdtree, share_searched
+from paretoid.geometry.kdtree import KDTree, kdtree, share_searched, tree_in_order
 from paretoid.geometry.prim import prim, prim_on_matrix
+from paretoid.geometry.repeats import repeats
 from paretoid.workers import Workers
 
 # Above this share of blocks in one search, Prim's half of all pairs is the smaller job.
 PRIM_SHARE = 0.2
+# Neighbours listed for each point: enough to spare most of Borůvka's early rounds a search. Where
+# distances are tied, a further one often lies in the next shell, and all of this one is searched.
+_LISTED, _LISTED_IF_TIED = 5, 3
+_TIED_SHARE, _TIE_PROBES = 0.25, 64  # data are tied if this share of so many rows' values repeat
+_FEW_POINTS = 2000  # whose tree takes a millisecond or two in any order
 
 
 class Tree(NamedTuple):
@@ -39,13 +46,11 @@ def spanning_tree(
     `core` distances, edges measure mutual reachability: max(distance, core[a], core[b]). `index`
     is the points' k-d tree, if one is built already.
     """
-    if index is None:
-        index = kdtree(points, workers)
-    if share_searched(index, points, LIST_LENGTH) > PRIM_SHARE:
-        edges, squared = prim(index, core)
-    else:
-        edges, squared = boruvka(index, points, core, workers)
-    return _sorted(edges, np.sqrt(squared))
+    if len(points) > _FEW_POINTS:
+        firsts, owners = repeats(points if core is None else np.c_[points, core], workers)
+        if len(firsts) < len(points):
+            return _with_repeats(points, core, firsts, firsts[owners], workers)
+    return _searched(points, core, kdtree(points, workers) if index is None else index, workers)
 
 
 def matrix_spanning_tree(matrix: Floats) -> Tree:
@@ -82,6 +87,39 @@ def grow(tree: Tree, seeds: Ints) -> Ints:
     labels[seeds] = np.arange(len(seeds))
     _grow(tree.edges, np.arange(count), labels)
     return labels
+
+
+def _with_repeats(
+    points: Floats, core: Floats | None, firsts: Ints, originals: Ints, workers: Workers
+) -> Tree:
+    """Span the distinct rows, which are `firsts`, and join each repeat to its original."""
+    copies = np.flatnonzero(originals != np.arange(len(points)))
+    distinct = points.take(firsts, axis=0)
+    floors = None if core is None else core[firsts]
+    tree = _searched(distinct, floors, kdtree(distinct, workers), workers)
+    return _sorted(
+        np.r_[np.c_[originals[copies], copies], firsts[tree.edges]],
+        np.r_[np.zeros(len(copies)) if core is None else core[copies], tree.lengths],
+    )
+
+
+def _searched(points: Floats, core: Floats | None, index: KDTree, workers: Workers) -> Tree:
+    """Find the tree by whichever index and algorithm a few trial searches show to be quickest."""
+    indexes, listed = [index], _LISTED
+    if len(points) > _FEW_POINTS and _is_tied(points):
+        indexes.append(tree_in_order(points, gray_order(points, workers)))
+        listed = _LISTED_IF_TIED
+    shares = [share_searched(each, points, listed) for each in indexes]
+    if min(shares) > PRIM_SHARE:
+        edges, squared = prim(index, core)
+    else:
+        edges, squared = boruvka(indexes[np.argmin(shares)], points, core, listed, workers)
+    return _sorted(edges, np.sqrt(squared))
+
+
+def _is_tied(points: Floats) -> bool:
+    values = np.sort(points[:: len(points) // _TIE_PROBES], axis=0)
+    return bool((values[1:] == values[:-1]).mean() > _TIED_SHARE)
 
 
 def _sorted(edges: Ints, lengths: Floats) -> Tree:

@@ -62,7 +62,7 @@ def _split(
                 continue
             column = depth % points.shape[1] if cyclic else 0
             if not (cyclic or is_leaf):
-                column = _widest(points, order, box, start, stop)
+                column = widest_column(points, order, box, start, stop)
             for at in range(start, stop):
                 keys[at] = points[order[at], column]
             if is_leaf:
@@ -72,7 +72,7 @@ def _split(
 
 
 @helper
-def _widest(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> int:
+def widest_column(points: Floats, order: Ints, box: Floats, start: int, stop: int) -> int:
     """Return the column in which a run of rows has the greatest range."""
     for column in range(points.shape[1]):
         box[0, column], box[1, column] = np.inf, -np.inf
@@ -111,9 +111,9 @@ def _partition(keys: Floats, order: Ints, start: int, middle: int, stop: int) ->
             )
         _sort(keys, order, start, start + trials)
         pivot = keys[start + trials * (middle - start) // (stop - start)]
-        split = _move_below(keys, order, start, stop, pivot, False)
+        split = move_below(keys, order, start, stop, pivot, False)
         if split == start:  # the pivot is the least key: step over all that equal it
-            start = _move_below(keys, order, start, stop, pivot, True)
+            start = move_below(keys, order, start, stop, pivot, True)
         elif split < middle:
             start = split
         else:
@@ -121,7 +121,7 @@ def _partition(keys: Floats, order: Ints, start: int, middle: int, stop: int) ->
 
 
 @helper
-def _move_below(keys: Floats, order: Ints, start: int, stop: int, pivot: float, equal: bool) -> int:
+def move_below(keys: Floats, order: Ints, start: int, stop: int, pivot: float, equal: bool) -> int:
     split = np.uint64(start)
     for at in range(np.uint64(start), np.uint64(stop)):
         key, row = keys[at], order[at]
