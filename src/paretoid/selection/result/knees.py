@@ -6,6 +6,7 @@ rim, where some objective can get no better. A knee is a clear peak of sharpness
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,8 +51,8 @@ def sharpest_knees(values: Floats, aims: Objectives, workers: Workers) -> Ints:
     marks = points[_landmarks(points)]
     distances = np.linalg.norm(marks[:, None] - marks, axis=2)
     knees: dict[int, tuple[_Bend, float]] = {}  # by landmark, with the radius
-    for radius in _RADII:
-        bends = [_bend(marks - marks[at], distances[at], radius) for at in range(len(marks))]
+    by_landmark = [_bends(marks - mark, away) for mark, away in zip(marks, distances, strict=True)]
+    for radius, *bends in zip(_RADII, *by_landmark, strict=True):
         for peak in _peaks(bends, distances, radius):
             # A gentle knee shows best from afar, unless the view then takes in another.
             seen = [knee for knee in knees if distances[peak, knee] <= bends[peak].reach]
@@ -97,24 +98,39 @@ def _landmarks(points: Floats) -> Ints:
     return np.array(marks)
 
 
-def _bend(steps: Floats, distances: Floats, radius: float) -> _Bend:
-    """Measure the bend at the origin of `steps`, which lead to the other landmarks."""
+def _bends(steps: Floats, distances: Floats) -> list[_Bend]:
+    """Measure the bend at each radius, at the origin of `steps` to the other landmarks."""
+    order = distances.argsort(kind="stable")
+    steps, distances, (count, width) = steps[order], distances[order], steps.shape
+    # From each landmark outwards, the first by which every objective has been better.
+    is_better = np.vstack([steps < 0, np.ones(width, bool)])
+    places = np.where(is_better, np.arange(count + 1)[:, None], count)
+    starts = distances.searchsorted(_RADII)
+    lasts = np.minimum.accumulate(places[::-1])[::-1][starts].max(axis=1)
+    reaches = _THICKNESS * distances.take(lasts, mode="clip")
+    least = max(_RING_ROWS, int(_RING_SHARE * count)) * min(width - 2, 3)
+    stops = np.maximum(distances.searchsorted(reaches, "right"), starts + least).clip(max=count)
+    directions = steps / np.where(distances > 0, distances, 1)[:, None]
+
+    @cache
+    def bend(start: int, stop: int) -> _Bend:
+        sharpness, normal = _sharpness(directions[start:stop])
+        return _Bend(sharpness, order[start:stop], distances[stop - 1], normal)
+
+    rings = zip(starts.tolist(), stops.tolist(), lasts < count, strict=True)
+    rim = _Bend(0, order[:0], 0, steps[0])
+    return [bend(start, stop) if is_closed else rim for start, stop, is_closed in rings]
+
+
+def _sharpness(directions: Floats) -> tuple[float, Floats]:
+    """Return the sharpness that the directions to a ring show, and the normal of their plane."""
     from scipy.optimize import nnls
 
-    beyond = np.flatnonzero(distances >= radius)
-    beyond = beyond[distances[beyond].argsort(kind="stable")]
-    is_better = steps[beyond] < 0
-    if not is_better.any(axis=0).all():
-        return _Bend(0, beyond[:0], radius, steps[0])
-    reach = _THICKNESS * distances[beyond[is_better.argmax(axis=0).max()]]
-    least = max(_RING_ROWS, int(_RING_SHARE * len(steps))) * min(steps.shape[1] - 2, 3)
-    ring = beyond[: max((distances[beyond] <= reach).sum(), least)]
-    directions = steps[ring] / distances[ring, None]
-    normal = nnls(directions + 1, np.ones(len(ring)))[0]
+    normal = nnls(directions + 1, np.ones(len(directions)))[0]
     normal /= np.linalg.norm(normal)
-    sharpness = (directions * normal).sum(axis=1).min()
+    sharpness = np.einsum("ij,j", directions, normal).min()
+    if _CLEAR * sharpness < _MIN_SHARPNESS:  # neither a peak, nor a rival to one
+        return 0, normal
     # Away from the rim, some mix of the ring's rows is worse in every objective.
     mixes = np.hstack([directions.T, -np.eye(len(normal))])
-    if sharpness <= 0 or nnls(mixes, np.ones(len(normal)))[1] > _EXACT:
-        sharpness = 0
-    return _Bend(sharpness, ring, distances[ring[-1]], normal)
+    return 0 if nnls(mixes, np.ones(len(normal)))[1] > _EXACT else sharpness, normal
