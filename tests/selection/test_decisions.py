@@ -243,6 +243,33 @@ def test_a_dominated_included_row_moves_neither_scale_nor_reference():
     assert picks.ref == pytest.approx([1.1, 1.1])
 
 
+@pytest.mark.parametrize("by", [None, ["a"] * 7])
+def test_a_dominated_included_row_is_no_part_of_the_reference_set(by):
+    front = np.array([[0, 9], [1, 4], [2, 2], [5, 1], [9, 0]], float)
+    points = np.vstack([front, [6, 7], [2, 2]])  # one dominated and one repeated
+    picks = paretoid.select(points, 3, include=[5, 6], scale=None, by=by)
+    for some in picks, picks.best(), picks.knees(), *picks.per_group.values():
+        assert some.igd == pytest.approx(moocore.igd(some.rows, front))
+        assert some.igd_plus == pytest.approx(moocore.igd_plus(some.rows, front))
+        assert some.epsilon == pytest.approx(moocore.epsilon_additive(some.rows, front))
+
+
+def test_a_dominated_included_row_gives_its_group_no_more_weight():
+    points = np.array([[0, 4], [1, 1], [4, 0], [0, 6], [6, 0], [7, 7]], float)
+    picks = paretoid.select(points, 2, include=[0, 1, 3, 5], by=list("aaabbb"), scale=None)
+    for name in "igd", "r2", "regret":
+        a, b = (getattr(own, name) for own in picks.per_group.values())
+        assert getattr(picks, name) == pytest.approx((3 * a + 2 * b) / 5)
+    best = picks.best()
+    assert best.igd == pytest.approx(moocore.igd(best.rows, points[:5]))
+
+
+def test_a_zoom_leaves_out_a_dominated_included_row_unless_it_is_alone():
+    points = [[0, 9], [1, 8], [9, 0], [2, 9], [30, 30]]
+    assert paretoid.select(points, 2, include=[2, 3]).zoom(0, 5).indices.tolist() == [0, 1]
+    assert paretoid.select(points, 2, include=[2, 4]).zoom(1, 5).indices.tolist() == [4]
+
+
 def test_best_follows_its_weights_in_any_units():
     picks = paretoid.select([[0, 1e7], [0.5, 5e6], [1, 0]], 3, scale=None)
     assert [picks.best(weights).indices[0] for weights in ([1, 0], [1, 1e-7])] == [0, 1]

@@ -31,6 +31,24 @@ class Pool(NamedTuple):
     weights: Floats  # for each point, how many members equal it
     included: Ints  # the points that the caller wants picked
     front: Ints  # the rows that would be its members if none were included
+    outsiders: Ints = _NO_ROWS  # the points that no row of `front` equals
+
+    @property
+    def reference_weights(self) -> Floats:
+        """The points' weights in the set that picks are measured against, which has no outsider.
+
+        Searches need not know: outsiders are fixed picks, which cost nothing at any weight.
+        """
+        if not len(self.outsiders):
+            return self.weights
+        weights = self.weights.copy()
+        weights[self.outsiders] = 0
+        return weights
+
+    @property
+    def reference_size(self) -> float:
+        """How many rows that set has."""
+        return len(self.members) - float(self.weights[self.outsiders].sum())
 
 
 class Archive(NamedTuple):
@@ -113,9 +131,11 @@ def pool_of(
             raise ValueError(f"include: row {clash[0]} has the same objectives as another of them")
     as_given = len(rows) == len(values) and not len(included) and scale.is_identity()
     points = values if as_given else scale.apply(values, rows, workers)
-    return Pool(
-        group, members, owners, rows, points, weights, included, members if front is None else front
-    )
+    front, outsiders = members if front is None else front, _NO_ROWS
+    if len(front) < len(members):
+        firsts, _ = repeats(values[np.concatenate([front, rows])], workers)
+        outsiders = firsts[firsts >= len(front)] - len(front)
+    return Pool(group, members, owners, rows, points, weights, included, front, outsiders)
 
 
 def rows_of(values: Floats, rows: Ints) -> Floats:

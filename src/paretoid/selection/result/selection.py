@@ -214,7 +214,9 @@ class Selection:
         archive = self._archive._replace(is_grouped=False, earlier=None)
         with Workers(self._options.n_jobs) as workers:
             pool, *others = archive.pools
-            pool = pool_of(self._members, self.values, archive.scale, workers) if others else pool
+            if others:
+                front = self._insiders(self._members)
+                pool = pool_of(self._members, self.values, archive.scale, workers, front=front)
             row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
         part = Assignment(pool, np.flatnonzero(pool.rows == row), self._options.n_jobs)
         return self._derived(archive._replace(pools=[pool]), [part], COMPROMISE)
@@ -279,7 +281,7 @@ class Selection:
         options = self._options._replace(k=k, max_error=None, keep_extremes=False)
         archive = self._archive._replace(is_grouped=False, earlier=None, is_zoomed=True)
         with Workers(options.n_jobs) as workers:
-            pool = pool_of(members, self.values, archive.scale, workers)
+            pool = pool_of(self._insiders(members), self.values, archive.scale, workers)
             archive = _within(archive, [pool], "outside the zoom")
             part = pick(archive, pool, options, generator(options.random_state), workers)
         return Selection(archive, [part], options)
@@ -341,6 +343,12 @@ class Selection:
     def _members(self) -> Ints:
         return np.sort(np.concatenate([pool.members for pool in self._archive.pools]))
 
+    def _insiders(self, members: Ints) -> Ints:
+        """Leave out the rows that are members only by being included, unless that is all."""
+        outsiders = np.concatenate([pool.rows[pool.outsiders] for pool in self._archive.pools])
+        rest = members[~np.isin(members, outsiders)]
+        return rest if len(rest) else members
+
     @cached_property
     def _labels(self) -> Ints:
         count, first = len(self._archive.values), 0
@@ -361,13 +369,13 @@ class Selection:
         return Statistics.joined(*groups)
 
     def _mean_distance(self, *, plus: bool) -> float:
-        total, count = 0.0, 0
+        total, count = 0.0, 0.0
         for part in self._parts:
             pool, squared = part.pool, None if plus else part.squared
             if squared is None:
                 with Workers(self._options.n_jobs) as workers:
                     _, squared = nearest(pool.points, pool.points[part.picks], workers, plus=plus)
-            total, count = total + total_distance(pool, squared), count + len(pool.members)
+            total, count = total + total_distance(pool, squared), count + pool.reference_size
         return total * self._archive.scale.factor / count
 
     def _measure(self, indicator: str) -> float:

@@ -46,8 +46,8 @@ class Statistics(NamedTuple):
 
 
 def total_distance(pool: Pool, squared: Floats) -> float:
-    """Sum a distance over the candidates, from its square for each point."""
-    return float((np.sqrt(squared) * pool.weights).sum())
+    """Sum a distance over the reference set, from its square for each point."""
+    return float((np.sqrt(squared) * pool.reference_weights).sum())
 
 
 @kernel

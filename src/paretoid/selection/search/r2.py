@@ -48,7 +48,7 @@ def measure(archive: Archive, picks: list[Ints], workers: Workers) -> float:
     """Return R2 from the archive's ideal. Each group counts in proportion to its candidates."""
     ideal, pools = archive.scaled_ideal(workers), archive.pools
     values = [metrics.r2(pool.points[at], ideal) for pool, at in zip(pools, picks, strict=True)]
-    sizes = [len(pool.members) for pool in pools]
+    sizes = [pool.reference_size for pool in pools]
     return float(np.average(values, weights=sizes)) * archive.scale.factor
 
 

@@ -37,7 +37,7 @@ def curve(archive: Archive, orders: list[Ints], max_k: int, workers: Workers) ->
             so_far = np.minimum(so_far, regrets(shortfalls[[pick]], weights, least, 100))
             regret[at] = so_far.mean(dtype=float)
         regret[len(order) :] = regret[len(order) - 1]
-    sizes = [len(pool.members) for pool in archive.pools]
+    sizes = [pool.reference_size for pool in archive.pools]
     return np.asarray(np.average(curves, axis=0, weights=sizes))
 
 
