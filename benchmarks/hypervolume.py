@@ -56,9 +56,22 @@ def at_a_million_rows():
         yield objectives, timed(partial(ours, sphere(1_000_000, objectives), 100), repeats=1)[0]
 
 
+def as_k_grows():
+    """Ten times the picks should cost at most twelve times as much, where volumes are exact."""
+    for rows, objectives in (10_000, 3), (10_000, 4), (10_000, 5), (100_000, 5):
+        points = sphere(rows, objectives)
+        for method in "greedy", "auto":
+            few = timed(partial(ours, points, 100, method=method))[0]
+            many, picks = timed(partial(ours, points, 1000, method=method), repeats=1)
+            name, met = f"{rows:,} × {objectives}", verdict(many <= 12 * few)
+            yield name, f"`{method}`", few, many, many / few, f"{volume(picks):.6f}", met
+
+
 def run(data: Path | None) -> None:
     header = "Front", "Ours", "Hypervolume / Optuna's", "Seconds", "Optuna's", "Speed-up", ""
     table("Beside Optuna's greedy selection", header, beside_optuna())
+    header = "Front", "Ours", "k = 100, s", "k = 1,000, s", "Ratio", "Hypervolume", "At most 12"
+    table("As k grows", header, as_k_grows())
     ours(sphere(100, 8), 5)  # compiles the estimate's kernels
     if data is not None:
         header = "Set", "`auto`", "Best published", "Ratio", "Seconds", ""
