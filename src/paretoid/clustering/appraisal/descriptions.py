@@ -30,11 +30,14 @@ def describe(
     sizes, stride = np.bincount(groups, minlength=k), len(groups) // 5_000 + 1
 
     @cache
+    def unit_ranks(j: int) -> Floats:
+        """Return a column's ranks, centred and of length 1, or 0 if it has no order."""
+        ranks: Floats = rankdata(columns[j].bins[::stride]) * (not columns[j].levels)
+        ranks -= ranks.mean()
+        return ranks / (np.linalg.norm(ranks) or 1)
+
     def repeats(a: int, b: int) -> bool:
-        x, y = (rankdata(columns[j].bins[::stride]) for j in (a, b))
-        if columns[a].levels or columns[b].levels or not (np.ptp(x) and np.ptp(y)):
-            return False
-        return bool(abs(np.corrcoef(x, y)[0, 1]) > ALIKE)
+        return bool(abs(unit_ranks(a) @ unit_ranks(b)) > ALIKE)
 
     def rank(among: list[int]) -> list[dict[int, str]]:
         """Return, for each of these groups, the phrase of each column that tells it from them."""

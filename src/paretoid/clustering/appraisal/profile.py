@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Ints
 from paretoid.clustering.appraisal.descriptions import NOTHING, describe
 from paretoid.clustering.appraisal.terms import top_terms
 from paretoid.clustering.appraisal.traits import Column, category, number
@@ -16,6 +16,7 @@ from paretoid.views import sampled
 
 MOST_CELLS = 30_000_000  # of a larger table, a sample is described
 TERMS_NAMED = 5
+_CELLS_AT_ONCE = 1_000_000  # a call to pandas for each column would take longer than the work
 
 
 def profile(
@@ -65,21 +66,28 @@ def profile(
 
 def _read(
     frame: pd.DataFrame, names: list[Hashable], categories: Sequence[Hashable], groups: Ints, k: int
-) -> Iterator[tuple[Hashable, Column, pd.Series]]:
+) -> Iterator[tuple[Hashable, Column, Any]]:
     """Yield the name, the bins and the typical values of each column that is no id or prose."""
     schema = infer_schema(frame, [j for j, name in enumerate(names) if name in categories], None)
-    for j, levels in schema.levels.items():
-        cells, called = frame.iloc[:, j], title(names[j])
-        values: Floats = schema._replace(levels={j: levels}).cells(frame)[:, 0].astype(np.float64)
-        column = number(called, values) if levels is None else category(called, values, levels)
-        if cells.dtype.kind == "M":
-            column = column._replace(words=("early", "late"), has_zero=False)
-        if levels is None:
-            source = cells.reset_index(drop=True) if cells.dtype.kind in "mM" else pd.Series(values)
-            typical = source.groupby(groups).median()
-        else:
-            typical = _commonest(cells, column, groups, k)
-        yield names[j], column, typical.reindex(range(k))
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    positions, step = list(schema.levels), _CELLS_AT_ONCE // len(frame) + 1
+    for start in range(0, len(positions), step):
+        some = {j: schema.levels[j] for j in positions[start : start + step]}
+        read = np.asfortranarray(schema._replace(levels=some).cells(frame), np.float64)
+        medians = pd.DataFrame(read, copy=False).groupby(groups).median().reindex(range(k))
+        for (j, levels), values, median in zip(
+            some.items(), read.T, medians.to_numpy().T, strict=True
+        ):
+            called, kind = title(names[j]), kinds[j]
+            column = number(called, values) if levels is None else category(called, values, levels)
+            if kind == "M":
+                column = column._replace(words=("early", "late"), has_zero=False)
+            typical: Any = median
+            if levels is not None:
+                typical = _commonest(frame.iloc[:, j], column, groups, k)
+            elif kind in "mM":
+                typical = frame.iloc[:, j].groupby(groups).median().reindex(range(k))
+            yield names[j], column, typical
 
 
 def _commonest(cells: pd.Series, column: Column, groups: Ints, k: int) -> pd.Series:

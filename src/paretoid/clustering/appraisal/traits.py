@@ -4,6 +4,7 @@ For numbers and categories alike, the strength is Youden's index: the share of a
 that lie in a range or have a value, less that share of the other rows, for the best such choice.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,33 +62,38 @@ def traits(column: Column, counts: Floats) -> list[Trait]:
     shares = counts / np.maximum(sizes, 1e-300)[:, None]
     rest = others.sum(axis=1, keepdims=True)
     gaps = np.where(rest > 0, shares - others / np.maximum(rest, 1e-300), 0) * (sizes > 0)[:, None]
-    strongest = _of_numbers if column.levels is None else _of_levels
-    return [
-        max(
-            strongest(column, share[:-1], gap[:-1], size) if column.width > 1 else Trait(0, ""),
-            Trait(LESS_TELLING * gap[-1], f"{column.name} {_how_often(share[-1])} empty"),
-            key=lambda trait: trait.strength,
-        )
-        for share, gap, size in zip(shares, gaps, sizes, strict=True)
-    ]
+    if column.levels is None:
+        found = _of_numbers(column, shares[:, :-1], gaps[:, :-1], sizes)
+    elif column.levels:
+        found = list(map(partial(_of_levels, column), shares[:, :-1], gaps[:, :-1]))
+    else:
+        found = [Trait(0, "")] * len(sizes)
+    emptiness = LESS_TELLING * gaps[:, -1]
+    for c in np.flatnonzero(emptiness > [trait.strength for trait in found]):
+        found[c] = Trait(emptiness[c], f"{column.name} {_how_often(shares[c, -1])} empty")
+    return found
 
 
-def _of_numbers(column: Column, shares: Floats, gaps: Floats, size: float) -> Trait:
+def _of_numbers(column: Column, shares: Floats, gaps: Floats, sizes: Floats) -> list[Trait]:
     # Compare the filled cells, and count the result for as many pairs of rows as both are filled.
     others = shares - gaps
-    below = np.cumsum(shares * others.sum() - others * shares.sum())
-    low, high = max(below.max(), 0), max(-below.min(), 0)
-    is_between = below.argmin() < below.argmax() and 2 * min(low, high) > max(low, high)
-    if is_between and size >= FEWEST_MIDDLING:
-        return Trait(LESS_TELLING * (low + high), f"middling {column.name}")
-    if high > low:
-        return Trait(high, f"{column.words[1]} {column.name}")
-    if column.has_zero and shares[0] >= MOSTLY:
-        return Trait(low, "mostly " * bool(shares[0] < NEARLY_ALL) + f"no {column.name}")
-    return Trait(low, f"{column.words[0]} {column.name}")
+    below = np.cumsum(shares * others.sum(1)[:, None] - others * shares.sum(1)[:, None], axis=1)
+    lows, highs = np.maximum(below.max(axis=1), 0), np.maximum(-below.min(axis=1), 0)
+    between = (below.argmin(axis=1) < below.argmax(axis=1)) & (sizes >= FEWEST_MIDDLING)
+
+    def trait(low: float, high: float, is_between: bool, lowest: float) -> Trait:
+        if is_between and 2 * low > high and 2 * high > low:
+            return Trait(LESS_TELLING * (low + high), f"middling {column.name}")
+        if high > low:
+            return Trait(high, f"{column.words[1]} {column.name}")
+        if column.has_zero and lowest >= MOSTLY:
+            return Trait(low, "mostly " * (lowest < NEARLY_ALL) + f"no {column.name}")
+        return Trait(low, f"{column.words[0]} {column.name}")
+
+    return list(map(trait, lows.tolist(), highs.tolist(), between.tolist(), shares[:, 0].tolist()))
 
 
-def _of_levels(column: Column, shares: Floats, gaps: Floats, _: float) -> Trait:
+def _of_levels(column: Column, shares: Floats, gaps: Floats) -> Trait:
     assert column.levels is not None
     most, least = gaps.argmax(), gaps.argmin()
     if len(gaps) > 2 and -gaps[least] > 1.25 * gaps[most] and shares[least] < 0.2:

@@ -40,7 +40,7 @@ def is_one_cloud(points: Floats, weights: Floats, count: float, rng: np.random.G
     if X.shape[1] <= MOST_COLUMNS and _second_peak(X) > highest:
         return False
     gains = []
-    for Z in ndtri((X.argsort(axis=0).argsort(axis=0) + 0.5) / len(X)), X:
+    for Z in _normal_scores(X), X:
         Z = (Z - Z.mean(axis=0)) @ principal_axes(Z, min(MOST_COLUMNS, len(Z) // 4 + 1))
         spreads = Z.std(axis=0)
         Z = (Z / (spreads + 1e-300))[:, spreads > 1e-6 * spreads[0]]
@@ -64,6 +64,13 @@ def _observations(
     X = points[np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)]
     spread: Floats = X + steps * rng.uniform(-0.5, 0.5, X.shape)
     return spread
+
+
+def _normal_scores(X: Floats) -> Floats:
+    """Replace each value by the Gaussian quantile of its rank in its column."""
+    scores, quantiles = np.empty(X.shape[::-1]), ndtri((np.arange(len(X)) + 0.5) / len(X))
+    np.put_along_axis(scores, np.ascontiguousarray(X.T).argsort(axis=1), quantiles, axis=1)
+    return scores.T
 
 
 def _second_peak(X: Floats) -> float:
