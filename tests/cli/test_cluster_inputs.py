@@ -131,7 +131,7 @@ def test_levels_are_listed_and_can_be_chosen(run, customers):
     other = next(i for i, level in enumerate(levels) if not level["chosen"])
     assert f"{other}: k = {levels[other]['k']}" in done.err
     assert run(f"cluster a.csv --level {other} --json").json["n_clusters"] == levels[other]["k"]
-    assert "--level must be one of 0 (k = " in run("cluster a.csv --level 9").mistake
+    assert "no --level 9; the levels are 0: k = " in run("cluster a.csv --level 9").mistake
 
 
 def test_two_levels_with_as_many_clusters_are_told_apart(run, customers):

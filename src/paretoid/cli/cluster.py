@@ -146,10 +146,11 @@ def _takes(model: Any) -> "Takes":
 
 
 def _at_level(model: Any, level: int) -> Any:
-    counts = model.levels_["k"]
-    if level not in counts.index:
-        listing = ", ".join(f"{i} (k = {k})" for i, k in counts.items())
-        raise ValueError(f"--level must be one of {listing}, got {level}")
+    from paretoid.cli.cluster_summary import level_listing
+
+    levels = model.levels_.assign(chosen=False).to_dict("records")
+    if level not in range(len(levels)):
+        raise ValueError(f"there is no --level {level}; the levels are {level_listing(levels)}")
     return model.level(level)
 
 

@@ -32,8 +32,12 @@ def column_lines(
 
 def level_lines(levels: list[dict[str, Any]]) -> list[str]:
     """List the levels, if there is a choice."""
-    spelt = (f"{i}: {_level(at, levels[:i])}" for i, at in enumerate(levels))
-    return [f"Levels, for --level: {'; '.join(spelt)}"] * (len(levels) > 1)
+    return [f"Levels, for --level: {level_listing(levels)}"] * (len(levels) > 1)
+
+
+def level_listing(levels: list[dict[str, Any]]) -> str:
+    """Give each level's number and its k, telling apart those with the same k."""
+    return "; ".join(f"{i}: {_level(at, levels[:i])}" for i, at in enumerate(levels))
 
 
 def _level(level: dict[str, Any], earlier: list[dict[str, Any]]) -> str:
