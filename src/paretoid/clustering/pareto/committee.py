@@ -56,6 +56,18 @@ TABLE_SEATS = Seats(("directions", "smooth", "close"), ("broad", "close", "smoot
 WIDE_SEATS = Seats(("smooth", "smoother", "broad", "close"), ("close", "smoother"), False)
 
 
+class Verdict(NamedTuple):
+    """How well one number of clusters fits.
+
+    For a table, support is a mixture's log-likelihood a row less half of BIC's price. No k beyond
+    the best supported is chosen: a layout tears repeated values into false islands.
+    """
+
+    log_rating: float
+    support: float
+    agreement: float  # the least between the layout's clusters and those found another way
+
+
 class Committee:
     """Proposes and scores partitions of a sample of `total` rows, with `low` to `high` clusters."""
 
@@ -160,12 +172,12 @@ class Committee:
         low, high = self._low, self.high
         steps = low * STEP ** np.arange(math.log(high / low, STEP))
         grid = sorted({*steps.round().astype(int).tolist(), high, *also, *range(low, min(high, 9))})
-        measured: dict[int, tuple[float, float, float]] = {}
+        measured: dict[int, Verdict] = {}
 
         def measure(counts: list[int]) -> dict[int, float]:
             measured.update(zip(counts, self._workers.map(self._measure, counts), strict=True))
-            most = max(measured, key=lambda k: (measured[k][1], k))
-            return {k: rating for k, (rating, *_) in measured.items() if k <= most}
+            most = max(measured, key=lambda k: (measured[k].support, k))
+            return {k: found.log_rating for k, found in measured.items() if k <= most}
 
         ratings = measure(also) if self._is_wide and also else {}
         for start in self._workers.track(range(0, len(grid), 2), "Rating each number of clusters"):
@@ -176,15 +188,10 @@ class Committee:
         best = max(ratings, key=ratings.__getitem__)
         near = range(max(best - 2, low), min(best + 2, high, EXACT_UP_TO) + 1)
         ratings = measure([k for k in near if k not in measured])
-        is_sure = measured[max(ratings, key=ratings.__getitem__)][2] >= ALIKE
+        is_sure = measured[max(ratings, key=ratings.__getitem__)].agreement >= ALIKE
         return smoothed(ratings) if self._is_wide and not is_sure else ratings
 
-    def _measure(self, k: int) -> tuple[float, float, float]:
-        """Return the log rating of k clusters, their support, and the least of their agreements.
-
-        For a table, support is a mixture's log-likelihood a row less half of BIC's price. No k
-        beyond the best supported is chosen: a layout tears repeated values into false islands.
-        """
+    def _measure(self, k: int) -> Verdict:
         workers, gaussians = self._workers, self._space.survey.gaussians
         labels, direct = (t.kmeans(k, workers, rounds=5) for t in (self._broad, self._directions))
         stability, support = 1.0, 0.0
@@ -198,7 +205,8 @@ class Committee:
         exponents = FOR_WIDE_ROWS if self._is_wide else FOR_TABLES
         thinned = THINNED * self._is_thinned * math.log(k)
         rating = Rating(*measures, stability, k)
-        return rating.log_product(exponents) + thinned, support, min(rating.agreement, stability)
+        log_rating = rating.log_product(exponents) + thinned
+        return Verdict(log_rating, support, min(rating.agreement, stability))
 
     def _in_layout(self, tree: WardTree, k: int) -> Ints:
         """Return the clusters of a mixture in a layout, which unlike k-means allows any sizes."""
