@@ -155,3 +155,14 @@ def test_parts_of_parquet_files_in_folders_get_names_of_their_own(run, saved, mo
     assert sorted(path.name for path in Path("out").iterdir()) == names
     out = pd.concat(pd.read_parquet(f"out/{name}") for name in names)
     assert out["cluster"].tolist() == 2 * saved["cluster"].tolist()
+
+
+def test_a_column_that_the_fit_left_out_may_be_missing(run):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(200, 2)) + 9 * rng.integers(0, 2, (200, 1)))
+    rows = rows.set_axis(["a", "b"], axis=1)
+    rows.to_csv("new.csv", index=False)
+    rows.assign(flag=rng.integers(0, 2, 200)).to_csv("old.csv", index=False)
+    run("cluster old.csv --save model -o old-out.csv")
+    run("predict model new.csv -o new-out.csv")
+    assert pd.read_csv("new-out.csv")["cluster"].equals(pd.read_csv("old-out.csv")["cluster"])

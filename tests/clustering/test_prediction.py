@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from paretoid import FMFCMDM, ParetoClustering
+from paretoid import FMFCMDM, ParetoClustering, load
 from paretoid.clustering.data.rows import Dense
 from paretoid.clustering.evolution.prototypes import Prototypes
 from paretoid.clustering.evolution.space import COMBINATIONS, Space
@@ -51,6 +51,29 @@ def test_columns_are_found_by_name(make):
         model.predict(X.assign(mass="heavy"))
     with pytest.raises(ValueError, match="inf in row 0, column 'depth'"):
         model.predict(X.assign(depth=np.inf))
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_columns_that_the_fit_left_out_may_be_missing(k, tmp_path):
+    X = birds().assign(year=2020, ringed=np.random.default_rng(0).integers(0, 2, 300))
+    model = ParetoClustering(k).fit(X)
+    assert all(model.columns_[name].startswith("left out") for name in ("year", "ringed"))
+    model.save(tmp_path / "model")
+    for each in model, load(tmp_path / "model"):
+        for method in each.predict, each.predict_proba, each.score_samples, each.unfamiliar:
+            np.testing.assert_equal(method(birds()), method(X))
+        with pytest.raises(ValueError, match="lacks the column 'mass',"):
+            each.predict(birds().drop(columns="mass"))
+
+
+@pytest.mark.parametrize("digits", [0, 9])
+def test_one_search_gives_the_labels_of_a_search_for_each_medoid(digits):
+    X = make_blobs(3000, 4, centers=5, cluster_std=3, random_state=0)[0].round(digits)
+    space, rows = Space(X[:400], Workers(1)), Dense(X, np.zeros(4, bool))
+    predictor = Prototypes(
+        space, np.arange(5, 400, 60), space.mixture(COMBINATIONS[1]), 2, 2
+    ).predictor
+    np.testing.assert_equal(predictor.labels(rows), predictor.memberships(rows, 2).argmax(axis=1))
 
 
 def test_fmfcmdm_names_a_column_of_text():

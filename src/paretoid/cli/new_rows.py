@@ -92,7 +92,9 @@ def wanted_by(model: Any, table: Table, columns: str | None = None) -> Wanted:
             raise ValueError(f"--columns does not apply, since the model knows its own: {known}")
         levels = {} if reader.schema is None else reader.schema.levels
         categories = {reader.names[j]: found for j, found in levels.items() if found is not None}
-        return Wanted(list(reader.used), categories, complete, list(reader.names))
+        absent = model._labeller.idle - set(table.cells)
+        names = [name for name in reader.used if name not in absent]
+        return Wanted(names, categories, complete, list(reader.names))
     if table.sparse is not None:
         return Wanted([], {}, complete, None)
     offered = list(table.cells) if columns is None else find(table, "--columns", columns)

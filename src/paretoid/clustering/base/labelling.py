@@ -49,7 +49,7 @@ class LabellingClusterer(
         """
         self._require_fitted()
         X = X if (sample := self._sample_of(X, precomputed=precomputed)) is None else sample
-        rows, rating = self._labeller.intake.read(self, X, precomputed), self._labeller.rating
+        rows, rating = self._labeller.read(self, X, precomputed), self._labeller.rating
         drawn = np.random.default_rng(0).permutation(rows.features.shape[0])[:SCORED_ROWS]
         labels = self._labeller.labels(rows := rows[drawn])
         clustered = np.flatnonzero(labels >= 0)

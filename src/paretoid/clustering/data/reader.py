@@ -1,6 +1,6 @@
 """From whatever the caller passes, at fitting and afterwards, to checked `Rows`."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -37,17 +37,20 @@ class Reader(NamedTuple):
             found |= {self.names[j]: f"left out: {why}" for j, why in self.schema.left_out.items()}
         return {name: found[name] for name in self.names if name in found}
 
-    def read(self, estimator: Any, X: Any) -> Rows:
-        """Read new rows. A data frame's columns are found by name, if those in training had any."""
+    def read(self, estimator: Any, X: Any, idle: Collection[Hashable] = ()) -> Rows:
+        """Read new rows. A data frame's columns are found by name, if those in training had any.
+
+        Such a frame may lack the columns that were left out, and any that are `idle`.
+        """
         if hasattr(estimator, "feature_names_in_") and (frame := as_frame(X)) is not None:
-            return self._rows(self._by_name(frame))
+            return self._rows(self._by_name(frame, idle))
         table = _table(X, as_text=bool(self.schema and self.schema.categorical.any()))
         estimator._compare_columns(table)
         return self._rows(table)
 
-    def _by_name(self, frame: "pd.DataFrame") -> "pd.DataFrame":
-        """Return the training columns in their order. Those that were left out may be missing."""
-        if missing := [name for name in self.used if name not in frame.columns]:
+    def _by_name(self, frame: "pd.DataFrame", idle: Collection[Hashable]) -> "pd.DataFrame":
+        """Return the training columns in their order."""
+        if missing := [n for n in self.used if n not in frame.columns and n not in idle]:
             listing = ", ".join(map(repr, missing[:10])) + " and more" * (len(missing) > 10)
             plural = "s" * (len(missing) > 1)
             raise ValueError(f"X lacks the column{plural} {listing}, which the model needs")

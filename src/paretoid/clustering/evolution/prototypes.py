@@ -87,6 +87,8 @@ class ByPaths(Predictor):
         queries = self.placement(rows.features)
         is_long = len(queries) >= WORTH_BALLS
         labels = self._balls.labels(queries) if is_long else np.full(len(queries), -1)
+        if not self.mixture[..., 0].any() and not np.ptp(self.mixture[..., 1]):
+            labels[labels < 0] = self._by_nearest_point(queries[labels < 0])
         euclidean, path, grown = self._distances(queries[unsure := labels < 0])
         labels[unsure] = nearest_medoid(mixed(self.mixture, euclidean, path), grown)
         return labels
@@ -120,6 +122,23 @@ class ByPaths(Predictor):
         reach = mean_reach(self._index(self.points, NEIGHBOURS + 1, Workers(1))[1])
         return fit_outliers(self.search, reach, self.grown, self.points.shape[1])
 
+    def _by_nearest_point(self, queries: Floats) -> Ints:
+        """Return the label of each row's nearest point, or -1 if another medoid may be nearer."""
+        tree, workers = self._index.tree, Workers(1)
+        step = np.full((len(queries), 1), np.inf)
+        entries = nearest_entries(tree, self._floors[0], queries, step, workers)[:, 0]
+        labels: Ints = self.grown[tree.order[entries]]
+        known = self._floors[1 + labels, entries]
+        asking = np.flatnonzero(known > step[:, 0])  # no path is shorter than its first step
+        # One search serves all the medoids, with each point's floor from the nearest of them.
+        shortest = known[asking, None]
+        others = nearest_entries(tree, self._least_floors, queries[asking], shortest, workers)
+        is_beaten = shortest[:, 0] < known[asking]
+        beaten, others = asking[is_beaten], others[is_beaten, 0]
+        is_own = self._floors[1 + labels[beaten], others] <= shortest[is_beaten, 0]
+        labels[beaten[~is_own]] = -1
+        return labels
+
     def _distances(self, queries: Floats) -> tuple[Floats, Floats, Ints]:
         euclidean = cdist(self.points[self.medoids], queries)
         path, grown = np.zeros_like(euclidean), euclidean.argmin(axis=0)
@@ -139,6 +158,11 @@ class ByPaths(Predictor):
     def _floors(self) -> Floats:
         rows = None, *path_rows(self.gaps, self.medoids)
         return np.array([entry_floors(self._index.tree, row) for row in rows])
+
+    @cached_property
+    def _least_floors(self) -> Floats:
+        floors: Floats = self._floors[1:].min(axis=0)
+        return floors
 
     @cached_property
     def _balls(self) -> Balls:

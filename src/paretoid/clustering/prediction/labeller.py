@@ -1,6 +1,6 @@
 """All that a fitted model needs for new rows, and nothing of its search."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Hashable, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from paretoid.clustering.prediction.measures import (
     require_numbers,
     with_matrices,
 )
-from paretoid.clustering.predictors import Predictor
+from paretoid.clustering.predictors import OneCluster, Predictor
 
 
 class Intake(NamedTuple):
@@ -49,7 +49,7 @@ class Intake(NamedTuple):
             return with_matrices(rows, dict(matrices), self.training_rows)
         return rows
 
-    def read(self, estimator: Any, X: Any, precomputed: Any) -> Rows:
+    def read(self, estimator: Any, X: Any, precomputed: Any, idle: Collection[Hashable]) -> Rows:
         """Read new rows. `precomputed` is one matrix or a list, if `distances` held any."""
         given = [] if precomputed is None else [precomputed]
         if isinstance(precomputed, list | tuple) and all(np.ndim(m) == 2 for m in precomputed):
@@ -59,7 +59,8 @@ class Intake(NamedTuple):
                 "precomputed needs the distances from the new rows to the training rows for each "
                 f"matrix in distances: {count}, got {len(given)}"
             )
-        return self.prepare(self.reader.read(estimator, X), dict(zip_longest(self.matrices, given)))
+        rows = self.reader.read(estimator, X, idle)
+        return self.prepare(rows, dict(zip_longest(self.matrices, given)))
 
 
 def faded_memberships(
@@ -95,6 +96,24 @@ class Labeller(NamedTuple):
         if self.outliers is None and isinstance(self.predictor, ByPaths):
             return self.predictor.outliers
         return self.outliers
+
+    @property
+    def idle(self) -> set[Hashable]:
+        """The columns that are read, but that the fit left out, as it does constant ones."""
+        if self.intake.strict is not None or self.intake.embedding is not None:
+            return set()
+        used = self.intake.reader.used
+        idle = set() if isinstance(used, range) else set(used)
+        for part in self.predictor, self.outliers:
+            if idle and not isinstance(part, OneCluster | None):
+                scaling = getattr(getattr(part, "search", part), "scaling", None)
+                if (encoder := getattr(scaling, "encoder", None)) is None:
+                    return set()  # it measures all the columns
+                idle -= {used[j] for j in (*encoder.numbers, *encoder.owners)}
+        return idle if len(idle) < len(used) else set()
+
+    def read(self, estimator: Any, X: Any, precomputed: Any) -> Rows:
+        return self.intake.read(estimator, X, precomputed, self.idle)
 
     def labels(self, rows: Rows) -> Ints:
         labels = self.predictor.labels(rows)

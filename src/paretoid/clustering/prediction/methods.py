@@ -88,5 +88,5 @@ class Predicting:
             results: NDArray[Any] = lazily(SavedModel(self._model(), n_jobs=1), method, X)
             return results
         with Workers(self.n_jobs) as workers:
-            rows = self._labeller.intake.read(self, X, precomputed)
+            rows = self._labeller.read(self, X, precomputed)
             return in_chunks(partial(method, self._labeller), rows, workers)
