@@ -1,4 +1,4 @@
-# Every target sets up what it needs in .venv.
+# Every target sets up what it needs in .venv and node_modules.
 PYTHON ?= python3
 BIN := .venv/bin
 PARALLEL := -n auto --maxprocesses 4 --dist loadfile
@@ -8,7 +8,7 @@ PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 example: .venv/with-core
 	$(BIN)/paretoid select examples/welded_beam.csv -k 8 --objectives cost,deflection
 
-test: .venv/with-test
+test: .venv/with-test node_modules/installed
 	$(BIN)/pytest $(PARALLEL)
 
 # The tests that lean most on our dependencies, on the oldest versions that pyproject.toml allows.
@@ -21,11 +21,12 @@ lowest: .venv/lowest/installed
 	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/kernels \
 		.venv/lowest/bin/pytest $(PARALLEL) --disable-warnings $(LOWEST_TESTS)
 
-lint: .venv/with-test .venv/with-lint
+lint: .venv/with-test .venv/with-lint node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	node_modules/.bin/biome check --error-on-warnings
 
 docs: .venv/with-docs
 	$(BIN)/mkdocs build --strict
@@ -40,6 +41,11 @@ $(BIN)/python:
 
 .venv/with-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	@touch $@
+
+# The linter of the reports' scripts, and the accessibility checker of their tests.
+node_modules/installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
 	@touch $@
 
 # Each "name>=version" becomes name==version, so bounds that cannot be installed together fail.

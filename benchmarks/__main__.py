@@ -28,6 +28,7 @@ NAMES = [
     "fmfcmdm",
     "baselines",
     "command_line",
+    "reports",
     "studies.selection",
     "studies.clustering",
 ]

@@ -37,6 +37,7 @@ class Indicator(NamedTuple):
     takes_ref: bool = False  # it is measured up to a reference point, so on a linear scale
     unit: str = ""
     reading: str = "Where the curve flattens, more picks add little"  # the caption of its curve
+    meaning: str = ""  # for the reader of a report; without it, `purpose` stands there
 
 
 def _clustering(name: str, search: str) -> Method:
@@ -74,10 +75,27 @@ INDICATORS = {
             tuple(METHODS),  # but for the others it stands for IGD: see `Options.goal`
             module="balance",
             unit="%",
+            meaning="what one loses on average, whatever one's preferences, by choosing among the "
+            "picks and not among all candidates. Lower is better",
         ),
-        Indicator("igd", "IGD", "igd", "mirrors the archive", tuple(METHODS)),
         Indicator(
-            "igd+", "IGD+", "igd_plus", "favours knees", ("auto", "greedy", "kmedoids"), plus=True
+            "igd",
+            "IGD",
+            "igd",
+            "mirrors the archive",
+            tuple(METHODS),
+            meaning="inverted generational distance, the mean distance from a candidate to its "
+            "nearest pick. Lower is better",
+        ),
+        Indicator(
+            "igd+",
+            "IGD+",
+            "igd_plus",
+            "favours knees",
+            ("auto", "greedy", "kmedoids"),
+            plus=True,
+            meaning="the mean distance from a candidate to its nearest pick, counting only the "
+            "objectives in which the pick is worse. Lower is better",
         ),
         Indicator(
             "hypervolume",
@@ -88,9 +106,29 @@ INDICATORS = {
             module="hypervolume",
             maximise=True,
             takes_ref=True,
+            meaning="the size of the region that the picks beat, up to a reference point. Higher "
+            "is better",
         ),
-        Indicator("epsilon", "epsilon", "epsilon", "bounds the worst loss", _OWN, module="epsilon"),
-        Indicator("r2", "R2", "r2", "serves any weights", _OWN, module="r2"),
+        Indicator(
+            "epsilon",
+            "epsilon",
+            "epsilon",
+            "bounds the worst loss",
+            _OWN,
+            module="epsilon",
+            meaning="the most that one can lose in any objective by taking the best pick in place "
+            "of a candidate. Lower is better",
+        ),
+        Indicator(
+            "r2",
+            "R2",
+            "r2",
+            "serves any weights",
+            _OWN,
+            module="r2",
+            meaning="how far the best pick falls short of the ideal, on average over all ways to "
+            "weigh the objectives. Lower is better",
+        ),
         Indicator(
             "energy",
             "energy",
@@ -99,6 +137,7 @@ INDICATORS = {
             _OWN,
             module="energy",
             reading="Where the curve steepens, the picks begin to crowd",
+            meaning="how much the picks crowd each other. The lower, the more evenly they lie",
         ),
     ]
 }

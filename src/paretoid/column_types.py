@@ -4,7 +4,7 @@ This is the one place that decides, for the files that are written and for `wher
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
@@ -28,6 +28,16 @@ _DAY_AND_TIME = re.compile(
 )
 _YEAR_FIRST_OR_MONTH_NAMED = "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"
 _DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+_ID = re.compile(
+    r"(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|(?-i:.*[a-z]I[dD])|#|no\.?|nr\.?|index|idx|row"
+    r"|unnamed: 0",
+    re.IGNORECASE,
+)
+
+
+def is_named_like_an_id(name: Hashable) -> bool:
+    """Tell whether a column has a name such as id, customer_id or index."""
+    return bool(_ID.fullmatch(str(name)))
 
 
 def as_numbers(text: "pa.Array") -> "pa.Array | None":

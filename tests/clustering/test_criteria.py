@@ -142,6 +142,6 @@ def test_the_choice_prefers_the_true_shape_to_a_straight_cut_or_an_outlier():
     for pair in combinations(candidates, 2):
         if "true" in pair:
             partitions = np.array([candidates[name] for name in pair], np.int64)
-            position, reason = choose(X, partitions, pair, Workers(1))
+            position, reason, _ = choose(X, partitions, pair, Workers(1))
             assert pair[position] == "true"
             assert "close by true distance. The runner-up" in reason

@@ -80,7 +80,7 @@ def test_every_solution_decodes_as_dense_matrices_say(options):
 @pytest.mark.parametrize("distance", ["ED", "PD", "EPD", "NEPD"])
 def test_predict_repeats_fit_whatever_the_batch(distance, monkeypatch):
     choice = "paretoid.clustering.fmfcmdm.estimator.choose_candidate"
-    monkeypatch.setattr(choice, lambda *_: (0, distance, ""))
+    monkeypatch.setattr(choice, lambda *_: (0, distance, "", None))
     X = np.random.default_rng(0).integers(0, 9, (200, 3)) * [0.1, 0.3, 7]
     model = pickle.loads(pickle.dumps(FMFCMDM(9, standardise=True, **SMALL).fit(X)))
     np.testing.assert_equal(model.predict_proba(X), model.memberships_)

@@ -245,7 +245,8 @@ def test_the_result_is_a_selection_without_what_needs_every_row():
     assert not any(hasattr(picks, name) for name in ("labels", "values", "best", "zoom"))
     assert picks.hypervolume == paretoid.select(points, 3).hypervolume
     view = picks.view()
-    np.testing.assert_array_equal(view.values, points[view.positions])
+    np.testing.assert_array_equal(view.values[view.picks], points[picks.indices])
+    assert sorted(view.values.tolist()) == sorted(points.tolist())
     assert "3 picks from 40 candidates" in picks.to_html()
 
 

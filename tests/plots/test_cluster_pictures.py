@@ -1,8 +1,5 @@
 """Pictures, reports and cards of everything that a fit takes."""
 
-import json
-import re
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -15,6 +12,7 @@ from sklearn.neighbors import NearestCentroid
 from paretoid import FMFCMDM, ParetoClustering
 from paretoid.clustering import view
 from paretoid.plots.palette import ARCHIVE
+from tests.report.driving import data_of
 
 CLASSES = np.arange(120) % 3
 RNG = np.random.default_rng(0)
@@ -33,15 +31,6 @@ def close_figures():
 
 def places(ax):
     return np.concatenate([dots.get_offsets() for dots in ax.collections])
-
-
-def page_data(html):
-    def refuse(constant):
-        raise ValueError(f"{constant} is not JSON")
-
-    return json.loads(
-        re.search(r'application/json">(.*?)</script>', html)[1], parse_constant=refuse
-    )
 
 
 @pytest.mark.parametrize(
@@ -64,8 +53,8 @@ def test_every_input_is_drawn_with_its_clusters_apart(X, options):
         scaled = drawn / drawn.std(axis=0)
         assert NearestCentroid().fit(scaled, model.labels_).score(scaled, model.labels_) > 0.95
     assert drawn.shape == (120, 2)
-    data = page_data(model.to_html(X))
-    assert data["solutions"][data["chosen"]]["labels"] == model.labels_.tolist()
+    data = data_of(model.to_html(X, stability=False))
+    assert data["answers"][0]["labels"] == model.labels_.tolist()
     assert "exemplar" in model._repr_mimebundle_()["text/html"]
     assert "memberships_" not in vars(model)
 
@@ -89,8 +78,8 @@ def test_noise_is_grey_and_counted():
     assert (ax.collections[0].get_offsets() == X[noise]).all()
     assert set(map(to_hex, ax.collections[0].get_facecolors())) == {ARCHIVE.lower()}
     assert f"Grey: {noise.sum()} rows of noise" in ax.texts[-1].get_text()
-    data = page_data(model.to_html(X))
-    assert data["solutions"][data["chosen"]]["noise"] == noise.sum()
+    data = data_of(model.to_html(X, stability=False))
+    assert data["answers"][0]["noise"] == noise.sum()
     assert "<th>noise</th>" in model._repr_mimebundle_()["text/html"]
 
 
@@ -113,3 +102,10 @@ def test_many_rows_are_sampled(monkeypatch):
     model = ParetoClustering(3).fit(WIDE)
     assert len(places(ax := model.plot(WIDE))) < 70
     assert "A sample of" in ax.texts[-1].get_text()
+
+
+def test_a_number_does_not_stand_on_a_row_that_is_drawn_at_the_medians():
+    X = pd.DataFrame(RNG.normal(size=(120, 2)) + 12 * (CLASSES[:, None] == 0))
+    model = ParetoClustering(2).fit(X)
+    X.iloc[model.medoid_indices_[label := model.labels_[0]]] = np.nan
+    assert min(model.plot(X).texts[label].get_position()) > 9

@@ -4,12 +4,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 
 import paretoid
 from paretoid import plots
 from paretoid.datasets import front, shape
 from paretoid.plots.layout import Axis
+from paretoid.plots.palette import colours
 from paretoid.views import sampled
 
 
@@ -135,3 +136,24 @@ def test_a_front_without_knees_is_drawn_too(objectives):
     none = paretoid.select(front("DTLZ1", objectives, 40) + 1, 2, log=0).knees()
     assert "0 picks from" in drawn(none.plot())
     assert "no knee" in none.to_html()
+
+
+def test_no_two_picks_share_a_colour_and_every_number_can_be_read():
+    def luminance(colour):
+        shares = np.array(to_rgb(colour))
+        linear = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+        return linear @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    numbers = paretoid.select(front("DTLZ2", 2, 200), 30).plot().texts[:30]
+    discs = [to_hex(number.get_bbox_patch().get_facecolor()) for number in numbers]
+    assert len(set(discs)) == 30
+    for number, disc in zip(numbers, discs, strict=True):
+        darker, lighter = sorted(map(luminance, (number.get_color(), disc)))
+        assert lighter / darker >= 4.5
+    assert len(set(colours(1000))) == 1000
+
+
+def test_ticks_in_a_narrow_range_are_whole():
+    ax = paretoid.select(front("DTLZ1", 2, 50) * [1800, 1] + [2400002000, 0], 3).plot()
+    assert "2,400,002,400" in drawn(ax)
+    assert ax.xaxis.get_offset_text().get_text() == ""

@@ -90,3 +90,9 @@ def test_pandas_integers_with_empty_cells_stay_exact():
 def test_what_cannot_be_compared_is_named(cells, bound, cause):
     with pytest.raises(ValueError, match=cause):
         kept(table_of(cells), bound)
+
+
+def test_empty_cells_among_numbers_can_be_ruled_out():
+    frame = pd.DataFrame({"a": [0, 1, 2], "b": [2, 1, 0], "x": [1, np.nan, 9]})
+    for where, rows in (["x!=''", "x<=5"], [0]), ('x==""', [1]):
+        assert select(frame, 3, objectives=["a", "b"], where=where).indices.tolist() == rows

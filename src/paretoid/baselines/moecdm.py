@@ -74,7 +74,7 @@ class MOECDM(Clusterer):
             )
             space = Space(problem.X, problem.workers)
             partitions, objectives = _search(space, problem, *sizes)
-            self.solution_, _, self.reason_ = best_candidate(
+            self.solution_, _, self.reason_, _ = best_candidate(
                 space,
                 problem,
                 len(partitions),

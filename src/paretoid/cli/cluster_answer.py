@@ -67,9 +67,14 @@ def send_clusters(
             "outlier_scores": scores,
         }
 
+    def page() -> str:
+        from paretoid.cli.reports import clustering_report
+
+        return clustering_report(table, features, model, left_out, stability)
+
     rows = table.rows().drop(columns=features.names if features.are_vectors else [])
     rows = added(rows, new).rename_axis("row")
-    to.send(rows, figures, lambda: model.plot(X), lambda: model.to_html(X), model.save)
+    to.send(rows, figures, lambda: model.plot(X), page, model.save)
 
 
 def _columns(features: Features, model: Any) -> tuple[dict[Any, str], dict[str, str]]:

@@ -5,8 +5,7 @@ from typing import Any
 import pandas as pd
 
 from paretoid.cli.features import Features
-from paretoid.clustering.appraisal.profile import heading, title
-from paretoid.views import counted
+from paretoid.views import counted, heading, title
 
 _MOST_LISTED = 40  # columns in a line, and clusters
 _MOST_TYPICAL = 4

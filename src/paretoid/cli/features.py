@@ -11,7 +11,7 @@ from paretoid.arrays import Floats
 from paretoid.cli import feature_cells as cells
 from paretoid.cli.options import Columns
 from paretoid.cli.source import find
-from paretoid.clustering.data.schema import is_named_like_an_id
+from paretoid.column_types import is_named_like_an_id
 from paretoid.tables import Table
 from paretoid.tables.errors import ReadError, naming, read_as
 from paretoid.tables.numbers import holds_dates

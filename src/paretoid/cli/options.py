@@ -23,6 +23,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     groups: dict[str, Any] = {
         part.name: part.annotation for part in parameters if is_dataclass(part.annotation)
     }
+    takes_context = any(part.name == "context" for part in parameters)
 
     def run(context: typer.Context, **values: Any) -> None:
         if context.args:
@@ -32,10 +33,10 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             )
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
+        command(**values, **{"context": context} if takes_context else {})
 
     flat = [inspect.signature(run).parameters["context"]]
-    for part in parameters:
+    for part in (part for part in parameters if part.name != "context"):
         is_group = part.name in groups
         flat += inspect.signature(part.annotation).parameters.values() if is_group else [part]
     signature = inspect.Signature([part.replace(kind=part.KEYWORD_ONLY) for part in flat])

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import typer
 
 from paretoid.cli.destinations import Destinations
 from paretoid.cli.options import Questions, flag, given
@@ -25,6 +26,7 @@ def send_picks(
     keywords: dict[str, Any],
     questions: Questions,
     to: Destinations,
+    context: typer.Context,
     *,
     details: bool,
 ) -> None:
@@ -41,10 +43,9 @@ def send_picks(
         say(knees.summary())
 
     def page() -> str:
-        from paretoid.report import selection_page
+        from paretoid.cli.reports import selection_report
 
-        listed = whole_rows(table, picks, picks.rows, keywords)
-        return selection_page(picks.view(best)._replace(rows=listed), source=table.source)
+        return selection_report(table, picks, best, knees, keywords, context)
 
     def figures() -> dict[str, Any]:
         result = pick_figures(picks, keywords) if len(picks) else {"indices": []}

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import typer
+
 from paretoid.catalogue import METHODS
 from paretoid.cli import options as shared
 from paretoid.cli.options import SEARCH, WRITE, flag, given, numbers, option, per_objective
@@ -60,6 +62,7 @@ def select(
     plot: shared.Plot = None,
     report: shared.Report = None,
     reading: shared.Reading,
+    context: typer.Context,
 ) -> None:
     """Pick k rows that represent the trade-offs in an archive.
 
@@ -118,4 +121,4 @@ def select(
         if curve and k is not None:
             picks.send_curve(table, frame, k, keywords, to)
         else:
-            picks.send_picks(table, frame, k, keywords, questions, to, details=details)
+            picks.send_picks(table, frame, k, keywords, questions, to, context, details=details)

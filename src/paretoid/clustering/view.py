@@ -1,8 +1,7 @@
 """A fitted model as the plain data that pictures and reports draw."""
 
-from collections.abc import Hashable
-from functools import partial
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from paretoid.workers import Workers
 MOST_DRAWN = 30_000
 FEWEST_LAID_OUT = 4  # distinct rows
 _FLAT = LayoutSettings(dimensions=2, epochs=200, repellers=5)
-_ROWS_AT_ONCE = 2_000  # whose memberships are held
+ROWS_AT_ONCE = 2_000  # whose memberships are held
 
 
 class FittedOnFront(Protocol):
@@ -33,6 +32,32 @@ class FittedOnFront(Protocol):
     n_jobs: int | None
 
 
+class Drawn(NamedTuple):
+    """Which rows a picture holds: about `most` at random, and those that must be `kept`."""
+
+    most: int | None = None
+    kept: Ints = np.arange(0)
+
+    def of(self, front: FrontView, rows: Ints) -> Ints:
+        """Return a sample of `rows`, the exemplars and the rows to keep, in order."""
+        some = sampled(rows, self.most or MOST_DRAWN, front.labels + 1)
+        return np.unique(np.concatenate([some, front.exemplars, self.kept]))
+
+
+class Offer(NamedTuple):
+    """An answer that a model could give. Its functions do the work, for training rows."""
+
+    solution: int | None  # its position on the front
+    level: int | None
+    is_runner_up: bool
+    distance: str
+    kind: str
+    scores: Floats
+    labels: Callable[[], Ints]
+    certainty: Callable[[Ints], Floats]
+    outlier_scores: Callable[[Ints], Floats]
+
+
 def front_view(model: FittedOnFront) -> FrontView:
     """Return the solutions that `model` found, and its answer."""
     if not hasattr(model, "labels_"):
@@ -41,11 +66,11 @@ def front_view(model: FittedOnFront) -> FrontView:
     return FrontView(model.front_.objectives, model.front_.distances, *answer)
 
 
-def numbers_view(model: FittedOnFront, X: Any) -> ClusteringView:
+def numbers_view(model: FittedOnFront, X: Any, drawn: Drawn) -> ClusteringView:
     """Return the view of a model that was fitted on the complete numbers X."""
     front, points = front_view(model), np.asarray(X, dtype=float)
     require_training_rows(front, points.shape)
-    rows = rows_to_draw(front, np.arange(len(points)))
+    rows = drawn.of(front, np.arange(len(points)))
     points, layout = points[rows], None
     if points.shape[1] > NARROW and len(rows) >= FEWEST_LAID_OUT:
         scaled = scalings(points)[2][0](points)
@@ -62,11 +87,6 @@ def require_training_rows(front: FrontView, shape: tuple[int, ...]) -> None:
         raise ValueError(f"X must be the {rows} rows that were clustered, got shape {shape}")
 
 
-def rows_to_draw(front: FrontView, rows: Ints) -> Ints:
-    """Return the exemplars and a sample of `rows`, in order."""
-    return np.union1d(sampled(rows, MOST_DRAWN, front.labels + 1), front.exemplars)
-
-
 def flat_layout(near: Ints, distances: Floats, start: Floats) -> Floats:
     """Return a place in the plane for each row, given its neighbours and coordinates to start."""
     with Workers(1) as workers, one_blas_thread():
@@ -78,24 +98,25 @@ def clustering_view(
     model: FittedOnFront, rows: Ints, points: Floats, names: list[Hashable], layout: Floats | None
 ) -> ClusteringView:
     """Return the view of these rows. Of wide ones, only the first columns are kept."""
-    titles = [name if isinstance(name, str) else f"feature {name}" for name in names[:MOST_AXES]]
+    parts = model.front_.memberships_in_parts(model.solution_, rows, ROWS_AT_ONCE)
     return ClusteringView(
         front=front_view(model),
         rows=rows,
         points=points[:, :MOST_AXES].astype(np.float64),
-        features=titles,
+        features=names[:MOST_AXES],
         layout=layout,
         is_wide=layout is not None and not 0 < len(names) <= MOST_AXES,
-        partition=model.front_.partition,
-        reading=partial(_reading, model.front_),
+        certainty=np.concatenate(list(map(lead, parts))),
     )
 
 
-def _reading(front: Front, solution: int, rows: Ints) -> tuple[Ints, Floats]:
-    """Return the rows' labels, and the lead of each one's largest membership over its second."""
-    labels, leads = [], []
-    for memberships in front.memberships_in_parts(solution, rows, _ROWS_AT_ONCE):
-        top = np.partition(np.pad(memberships, ((0, 0), (1, 0))), -2, axis=1)[:, -2:]
-        labels.append(memberships.argmax(axis=1))
-        leads.append((top[:, 1] - top[:, 0]).clip(0, 1))
-    return np.concatenate(labels), np.concatenate(leads)
+def lead(memberships: Floats) -> Floats:
+    """Return each row's certainty: the lead of its largest membership over its second."""
+    top = np.partition(np.pad(memberships, ((0, 0), (1, 0))), -2, axis=1)[:, -2:]
+    return (top[:, 1] - top[:, 0]).clip(0, 1)
+
+
+def along(scores: Floats) -> list[int]:
+    """Order a front's solutions so that however few are taken, they spread along it."""
+    order, bits = np.argsort(scores[:, 0], kind="stable").tolist(), len(scores).bit_length()
+    return [order[i] for i in sorted(range(len(order)), key=lambda i: f"{i:0{bits}b}"[::-1])]

@@ -8,12 +8,12 @@ from matplotlib.colors import to_rgba_array
 
 from paretoid.arrays import Floats
 from paretoid.plots import style
-from paretoid.plots.layout import Axis, cluster_planes
-from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour
+from paretoid.plots.layout import Axis, cluster_planes, example_rows
+from paretoid.plots.palette import ARCHIVE, COLOURS, INK, colour, colours
 from paretoid.views import ClusteringView, FrontView, counted
 
 _MOST_RINGED, _MOST_NUMBERED = 20, 60  # clusters
-_MARKERS = "os^Dv"  # once the colours run out
+_MARKERS = "os^Dv"  # once the colours that all readers tell apart run out
 
 
 def draw_clustering(view: ClusteringView, ax: Axes | None = None) -> Axes:
@@ -21,17 +21,17 @@ def draw_clustering(view: ClusteringView, ax: Axes | None = None) -> Axes:
     front, shown = view.front, view.rows
     ax, exemplars, labels = style.canvas(ax), front.exemplars, front.labels[shown]
     places, names = cluster_planes(view)[0]
-    colours = to_rgba_array(COLOURS)[labels % len(COLOURS)]
-    colours[:, 3] = 0.2 + 0.75 * view.reading(front.chosen, shown)[1]
-    colours[labels < 0] = to_rgba_array(ARCHIVE, 0.7)
+    tints = to_rgba_array(colours(len(exemplars)))[labels]
+    tints[:, 3] = 0.2 + 0.75 * view.certainty
+    tints[labels < 0] = to_rgba_array(ARCHIVE, 0.7)
     size = float(np.clip(700 / np.sqrt(len(shown)), 3, 40))
     shapes = np.where(labels < 0, -1, labels // len(COLOURS) % len(_MARKERS))  # noise lies lowest
     for shape in np.unique(shapes):
         rows = shapes == shape
         look: dict[str, Any] = {"marker": _MARKERS[max(shape, 0)], "rasterized": len(shown) > 2_000}
-        ax.scatter(places[rows, 0], places[rows, 1], s=size, c=colours[rows], lw=0, **look)
+        ax.scatter(places[rows, 0], places[rows, 1], s=size, c=tints[rows], lw=0, **look)
     if len(exemplars) <= _MOST_NUMBERED:
-        _number(ax, places[np.searchsorted(shown, exemplars)])
+        _number(ax, places[example_rows(view, places)])
     style.name_axes(ax, names)
     notes = [f"By {front.distance} distance."]
     if len(exemplars) > 1:
@@ -40,6 +40,8 @@ def draw_clustering(view: ClusteringView, ax: Axes | None = None) -> Axes:
         notes.append(f"Grey: {counted(front.noise, 'row')} of noise.")
     if len(shown) < len(front.labels):
         notes.append(f"A sample of {len(shown):,} is drawn.")
+    if len(exemplars) > _MOST_NUMBERED:
+        notes.append("Too many to number.")
     if places is view.layout:  # whose coordinates mean nothing
         ax.set(xticks=[], yticks=[])
     style.caption(ax, front.title, " ".join(notes))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
-from paretoid.views import ClusteringView, SelectionView
+from paretoid.views import ClusteringView, SelectionView, title
 
 MOST_NUMBERED = 30  # beyond this many picks, numbers and colours tell nothing apart
 _PLAINER = 0.03  # axes that mean something are worth this much less clarity
@@ -32,6 +32,11 @@ class Axis(NamedTuple):
         label = f"objective {name}" if re.fullmatch(r"\d{1,3}", name) else name
         bend = bulk / 2 if 0 < 20 * bulk < high - low and not log else None
         return cls(label, maximise, low, high, bend, log)
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its values share so many digits that only whole ticks tell them apart."""
+        return 1_000 * (self.high - self.low) < max(abs(self.low), abs(self.high))
 
     @property
     def best(self) -> float:
@@ -75,7 +80,12 @@ class Axis(NamedTuple):
         else:
             values = list(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(self.low, self.high))
         values = sorted({float(value) for value in values if self.low <= value <= self.high})
-        return values, [_spell(value) for value in values]
+        values = [float(f"{value:.15g}") for value in values]
+        if not (self.bend or self.log) and len(values) > 1:  # steps of 0.1 may sum to 1e-17
+            places = 2 - int(np.floor(np.log10(values[1] - values[0])))
+            values = [round(value, places) for value in values]
+        are_round = all(value == float(f"{value:.4g}") for value in values)
+        return values, [_spell(value, is_round=are_round) for value in values]
 
 
 def direction(maximise: bool) -> str:
@@ -104,7 +114,7 @@ def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
 def cluster_planes(view: ClusteringView) -> list[tuple[Floats, list[str]]]:
     """Return the ways to place the rows in a plane, with their axes' names, the clearest first."""
     labels = view.front.labels[view.rows]
-    planes = [] if view.is_wide else [plane(view.points, view.features, labels)]
+    planes = [] if view.is_wide else [plane(view.points, list(map(title, view.features)), labels)]
     if view.layout is not None:
         planes.append((view.layout, ["neighbour layout 1", "neighbour layout 2"]))
     if len(planes) == 2 and (
@@ -113,6 +123,31 @@ def cluster_planes(view: ClusteringView) -> list[tuple[Floats, list[str]]]:
     ):
         planes.reverse()
     return planes
+
+
+def example_rows(view: ClusteringView, places: Floats) -> Ints:
+    """Return the drawn row that bears each cluster's number: its exemplar, if that is complete.
+
+    One with empty cells is drawn at the medians, which may well be inside another cluster.
+    """
+    exemplars = view.rows.searchsorted(view.front.exemplars)
+    has_gaps = np.isnan(view.points).any(axis=1)
+    labels = np.where(has_gaps, -1, view.front.labels[view.rows])
+    central = central_rows(labels, len(exemplars), places)
+    return np.where(has_gaps[exemplars] & (central >= 0), central, exemplars)
+
+
+def central_rows(labels: Ints, k: int, places: Floats) -> Ints:
+    """Return each cluster's row that is drawn nearest to its middle, or -1 if it has none."""
+    rows = np.flatnonzero(labels >= 0)
+    labels, places = labels[rows], places[rows] / np.maximum(np.ptp(places, axis=0), 1e-300)
+    sizes = np.maximum(np.bincount(labels, minlength=k), 1)
+    middles = np.column_stack([np.bincount(labels, axis, k) / sizes for axis in places.T])
+    order = np.argsort(((places - middles[labels]) ** 2).sum(axis=1), kind="stable")
+    found, firsts = np.unique(labels[order], return_index=True)
+    central = np.full(k, -1)
+    central[found] = rows[order[firsts]]
+    return central
 
 
 def _clarity(places: Floats, labels: Ints) -> float:
@@ -146,9 +181,9 @@ def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[
         names = [
             name + ", median where empty" * bool(empty[:, j].any()) for j, name in enumerate(names)
         ]
-    low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
-    wild = (high > low) & (np.ptp(points, axis=0) / 20 > high - low)
-    points = np.where(wild, points.clip(1.5 * low - high / 2, 1.5 * high - low / 2), points)
+    low, high = tame_range(points)
+    wild = np.count_nonzero((points < low) | (points > high), axis=0)
+    points = points.clip(low, high)
     names = [
         name + ", far values drawn in" * bool(far) for name, far in zip(names, wild, strict=True)
     ]
@@ -165,9 +200,18 @@ def plane(points: Floats, names: list[str], labels: Ints) -> tuple[Floats, list[
     return centred @ directions[[0, min(1, len(directions) - 1)]].T, titles
 
 
-def _spell(value: float) -> str:
-    if 1e6 <= abs(value) < 1e12:
+def tame_range(values: Floats) -> tuple[Floats, Floats]:
+    """Return each column's range, but for a few wild values that would leave the rest one dot."""
+    ordered, few = np.sort(values, axis=0), max(len(values) // 50, len(values) >= 8)
+    least, low, high, greatest = ordered[[0, few, -1 - few, -1]]
+    is_wild = (high > low) & (greatest / 20 - least / 20 > high - low)
+    margin = np.where(is_wild, (high - low) / 2, np.inf)
+    return np.maximum(least, low - margin), np.minimum(greatest, high + margin)
+
+
+def _spell(value: float, *, is_round: bool) -> str:
+    if is_round and 1e6 <= abs(value) < 1e12:
         text = f"{value / 1e6:.10g}M" if abs(value) < 1e9 else f"{value / 1e9:.10g}G"
     else:
-        text = f"{value + 0:,.12g}".replace("e-0", "e-").replace("e+", "e")
+        text = f"{value + 0:,.15g}".replace("e-0", "e-").replace("e+", "e")
     return text.replace("-", "−")

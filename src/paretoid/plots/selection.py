@@ -4,17 +4,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb, to_rgba_array
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots import style
 from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints
-from paretoid.plots.palette import ARCHIVE, COLOURS, INK, STAR, colour
+from paretoid.plots.palette import ARCHIVE, INK, STAR, colour, colours, ink_on
 from paretoid.views import SelectionView, sampled
 
 _MOST_POINTS, _MOST_LINES = 20_000, 1_500
+_MOST_KEYED = 18  # groups
 # Large enough that its points show around the disc of a pick that is the compromise too.
 _STAR: dict[str, Any] = {"marker": "*", "c": STAR, "edgecolors": INK, "lw": 0.8, "zorder": 6}
 
@@ -46,12 +47,14 @@ def draw_selection(view: SelectionView, ax: Axes | None = None) -> Axes:
             ax.scatter(x, y, s=9, c=ARCHIVE, alpha=0.22, lw=0, rasterized=True)
             note += " Grey: other rows." * bool(len(picked))
         _scatter(ax, axes, values[shown], picked, tints, labels[shown], best)
-    if 1 < len(groups) <= len(COLOURS):
+    if 1 < len(groups) <= _MOST_KEYED:
         keys = [Line2D([], [], marker="o", ls="", color=colour(j)) for j in range(len(groups))]
         blanks = [""] * len(keys)  # Matplotlib 3.9 would drop a name that starts with "_"
         legend = ax.legend(keys, blanks, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
         for text, group in zip(legend.get_texts(), groups, strict=True):
             text.set(text=group, color=INK, fontsize=9, **style.PLAIN)
+    elif len(groups) > _MOST_KEYED:
+        note += f" Colours: {len(groups):,} groups."
     if len(shown) < len(candidates):
         note += f" A sample of {len(shown):,} is drawn."
     style.caption(ax, view.title, note)
@@ -69,9 +72,9 @@ def _scatter(
 ) -> None:
     alpha = float(np.clip(8 / np.sqrt(len(archive)), 0.06, 0.55))
     faint: dict[str, Any] = {"s": 14, "alpha": alpha, "lw": 0, "rasterized": True}
-    faint["c"] = to_rgba_array(COLOURS)[tints[labels] % len(COLOURS)] if tints.any() else ARCHIVE
+    faint["c"] = to_rgba_array(colours(tints.max() + 1))[tints[labels]] if tints.any() else ARCHIVE
     bold: dict[str, Any] = {"s": 30, "edgecolors": "white", "lw": 0.6, "zorder": 4}
-    bold["c"] = colours = [colour(tint) for tint in tints]
+    bold["c"] = discs = [colour(tint) for tint in tints]
     star: dict[str, Any] = _STAR | {
         "s": 900 if len(picked) <= MOST_NUMBERED else 200,
         "clip_on": False,
@@ -91,12 +94,12 @@ def _scatter(
     ax.scatter(*best.T, **star)
     dots = ax.scatter(*picked.T, **bold)
     if "cmap" in bold:
-        colours = dots.to_rgba(bold["c"]).tolist()
+        discs = dots.to_rgba(bold["c"]).tolist()
         bar = ax.figure.colorbar(dots, ax=ax)
         bar.set_label(f"{third.name}    ({third.hint})", color=INK, **style.PLAIN)
     style.scale_axes(ax, axes)
     if len(picked) <= MOST_NUMBERED:
-        _number(ax, picked, colours)
+        _number(ax, picked, discs)
 
 
 def _tilt(ax: Any, axes: list[Axis]) -> None:
@@ -117,17 +120,17 @@ def _parallel(ax: Axes, axes: list[Axis], archive: Floats, picked: Floats, tints
     alpha = float(np.clip(4 / np.sqrt(len(archive)), 0.08, 0.5))
     style.parallel_lines(ax, axes, archive, color=ARCHIVE, alpha=alpha, lw=0.6, rasterized=True)
     numbered = 0 < len(picked) <= MOST_NUMBERED
-    colours = [colour(tint) for tint in tints]
+    discs = [colour(tint) for tint in tints]
     width = 2 if numbered else 0.7
-    heights = style.parallel_lines(ax, axes, picked, colors=colours, lw=width, zorder=4)
+    heights = style.parallel_lines(ax, axes, picked, colors=discs, lw=width, zorder=4)
     if numbered:  # in a column to the right, in the order of the lines' ends
         last, ends = len(axes) - 1, heights[:, -1]
         spread = (np.argsort(np.argsort(ends)) + 0.5) / len(ends)
         places = np.column_stack([np.full(len(ends), last + 0.05 * len(axes)), spread])
-        for end, (x, y), tint in zip(ends, places, colours, strict=True):
+        for end, (x, y), tint in zip(ends, places, discs, strict=True):
             ax.plot([last, x], [end, y], color=tint, lw=0.8, ls=":")
         ax.set_xlim(right=last + 0.07 * len(axes))
-        _number(ax, places, colours, size=min(9, 150 / len(ends)))
+        _number(ax, places, discs, size=min(9, 150 / len(ends)))
 
 
 def _star_line(ax: Axes, axes: list[Axis], best: Floats) -> None:
@@ -136,12 +139,11 @@ def _star_line(ax: Axes, axes: list[Axis], best: Floats) -> None:
         ax.scatter(range(len(axes)), line, s=130, clip_on=False, **_STAR)
 
 
-def _number(ax: Axes, places: Floats, colours: list[Any], size: float = 9) -> None:
+def _number(ax: Axes, places: Floats, discs: list[Any], size: float = 9) -> None:
     """Put a numbered disc at each place. Where they overlap, the top one stays legible."""
     look: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "weight": "bold"}
-    for number, (place, tint) in enumerate(zip(places, colours, strict=True), 1):
+    for number, (place, tint) in enumerate(zip(places, discs, strict=True), 1):
         pad = 0.35 if number < 10 else 0.18
         disc = {"boxstyle": f"circle,pad={pad}", "fc": tint, "ec": "white"}
-        ink = INK if np.dot(to_rgb(tint), (0.3, 0.6, 0.1)) > 0.62 else "white"
-        look |= {"s": str(number), "color": ink, "bbox": disc, "zorder": 7}
+        look |= {"s": str(number), "color": ink_on(to_hex(tint)), "bbox": disc, "zorder": 7}
         ax.text(*place, **look)

@@ -64,6 +64,10 @@ def scale_axes(ax: Axes, axes: Sequence[Axis]) -> None:
         elif axis.bend or axis.log:
             getattr(ax, f"set_{letter}scale")("function", functions=(axis.forward, axis.inverse))
             getattr(ax, f"set_{letter}ticks")(*axis.ticks())
+        elif axis.is_narrow:  # Matplotlib would print the last digits, and an offset
+            values, labels = axis.ticks()
+            step = 1 + (letter != "y" and len(values) > 4)
+            getattr(ax, f"set_{letter}ticks")(values[::step], labels[::step])
         low, high = axis.forward(np.array([axis.low, axis.high]))
         margin = 0.05 * (high - low)
         getattr(ax, f"set_{letter}lim")(axis.inverse(low - margin), axis.inverse(high + margin))

@@ -10,7 +10,7 @@ from paretoid.plots import save
 from paretoid.plots.clustering import draw_front
 from paretoid.plots.selection import draw_selection
 from paretoid.report.pages import render
-from paretoid.report.selection import as_frame
+from paretoid.report.sheet import as_frame
 from paretoid.views import FrontView, SelectionView
 
 

@@ -1,89 +1,137 @@
 """The web report of a selection."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
+from paretoid.arrays import Floats
+from paretoid.plots.layout import MOST_NUMBERED, pick_tints
+from paretoid.plots.palette import ARCHIVE, INK, RULE, colours, ink_on
+from paretoid.report.candidates import Held, hold
+from paretoid.report.figures import MOST_DOTS, MOST_SEGMENTS
+from paretoid.report.front import FrontDrawing
+from paretoid.report.pages import page
+from paretoid.report.sheet import Column
+from paretoid.report.terms import with_meanings
+from paretoid.views import DecisionView
 
-from paretoid.plots.layout import MOST_NUMBERED, Axis, objective_axes, pick_tints
-from paretoid.plots.palette import STAR
-from paretoid.report.pages import DATA_BYTES, page, rounded, to_json
-from paretoid.tables import as_text, formulas
-from paretoid.views import SelectionView, sampled
-
-_MOST_CANDIDATES, _MOST_PICKS = 3_000, 2_000
-_BYTES_PER_VALUE = 32  # a number and its place on the axis
-_BYTES_PER_ESCAPE = 5  # more, for each of <>&' in a script
+_MOST_IN_TABLES = 10  # columns, unless there are more objectives
+_MOST_GAPS = 8  # kinds of cell that are no number, which a command must rule out one by one
 
 
-def selection_page(view: SelectionView, path: str | Path | None = None, source: str = "") -> str:
-    """Return a page that works offline and is under 10 MB, and write it to `path` if given.
+def selection_page(view: DecisionView, path: str | Path | None = None) -> str:
+    """Return a page that works offline and is under 10 MB, and write it to `path` if given."""
+    return page("selection", partial(_fields, view), path)
 
-    `source` is the file that the archive came from.
-    """
-    picks, candidates = view.picks, view.candidates
-    axes, (tints, groups) = objective_axes(view), pick_tints(view)
-    cells = as_text(as_frame(view.rows)).iloc[:_MOST_PICKS]
-    listed = cells.to_numpy().tolist()
-    sizes = [_size(row) + 3 * _BYTES_PER_VALUE * len(axes) for row in listed]
-    k = int(np.searchsorted(np.cumsum(sizes), DATA_BYTES / 2))
-    room = DATA_BYTES // 3 // (_BYTES_PER_VALUE * len(axes))
-    shown = sampled(np.flatnonzero(view.labels >= 0), min(_MOST_CANDIDATES, room), view.labels)
-    shown = shown if view.best is None else np.union1d(shown, view.best)
-    drawn = np.concatenate([picks[:k], shown[~np.isin(shown, picks[:k])]])
 
-    notes = []
-    if len(shown) < candidates:
-        notes.append(
-            f"The page holds a random sample of {len(drawn):,} of the {candidates:,} "
-            "candidates. Each pick's count and ranges are of them all."
-        )
-    if k < len(picks):
-        notes.append(f"It lists only the first {k:,} of the {len(picks):,} picks.")
+def _fields(view: DecisionView, room: int) -> dict[str, Any]:
+    selection, held = view.selection, hold(view, room)
+    sheet, objectives, labels = held.sheet, held.objectives, selection.labels[held.rows]
+    at = {row: place for place, row in enumerate(held.rows[: held.leading].tolist())}
+    tints, groups = pick_tints(selection)
+    palette = colours(int(tints.max(initial=0)) + 1)
+    pick_colours = [palette[tint] for tint in tints[: held.picks]]
+    others = [c for c in sheet.columns if c.objective is None and c is not sheet.id]
+    others.sort(key=lambda column: column.name != view.by)
+    tabled = objectives + others[: max(_MOST_IN_TABLES - len(objectives), view.by is not None)]
+
+    marks = _marks(view, at)
+    is_numbered = len(selection.picks) <= MOST_NUMBERED
+    drawing = FrontDrawing(objectives, labels, pick_colours, marks, is_numbered)
     data = {
-        "axes": [_axis(axis, view.values[drawn, j]) for j, axis in enumerate(axes)],
-        "positions": view.positions[drawn],
-        "labels": view.labels[drawn],
-        "best": None if view.best is None else drawn.tolist().index(view.best),
-        "star": STAR,
-        "columns": list(cells.columns),
-        "objectives": view.objectives,
-        "rows": listed[:k],
-        "tints": tints[:k],
-        "counts": view.counts[:k],
-        "ranges": view.ranges[:k],
-        "numbered": len(picks) <= MOST_NUMBERED,
-        "apostrophes": _apostrophes(cells[:k]),
+        "sheet": sheet.data(),
+        "tabled": [[own is column for own in sheet.columns].index(True) for column in tabled],
+        "candidates": selection.candidates,
+        "labels": labels,
+        "leading": held.leading,
+        "weights": _weights(held),
+        "picks": {
+            "colours": pick_colours,
+            "inks": list(map(ink_on, pick_colours)),
+            "counts": selection.counts[: held.picks],
+            "ranges": selection.ranges[: held.picks],
+            "total": len(selection.picks),
+            "areNumbered": is_numbered,
+            "stretches": drawing.stretches,
+        },
+        "marks": marks,
+        "rerun": _rerun(view, held, at),
+        "tones": {"archive": ARCHIVE, "ink": INK, "outside": RULE},
+        "most": {"dots": MOST_DOTS, "lines": MOST_SEGMENTS // len(objectives)},
     }
-    text = {"title": view.title, "source": Path(source).name, "summary": view.summary}
-    return page("selection.html", data, path, axes=axes, groups=groups[:30], notes=notes, **text)
+    return {
+        "data": data,
+        "title": selection.title,
+        "view": view,
+        "source": view.source,
+        "sheet": sheet,
+        "held": held,
+        "objectives": objectives,
+        "tabled": tabled,
+        "groups": list(zip(groups, palette, strict=False)),
+        "marks": marks,
+        "kept": sorted(
+            {
+                mark["row"] + 1
+                for mark in marks
+                if mark.get("fate") == "kept"
+                and mark["row"] is not None
+                and mark["row"] < held.picks
+            }
+        ),
+        "preference": _preference(view, objectives),
+        "scatter": drawing.scatter(),
+        "parallel": drawing.parallel() if len(objectives) > 1 else None,
+        "summary": with_meanings(selection.summary),
+    }
 
 
-def as_frame(rows: Any) -> pd.DataFrame:
-    """Return rows of any type that `select` takes as a pandas frame."""
-    return pd.DataFrame(rows.to_pandas() if hasattr(rows, "to_pandas") else rows)
+def _marks(view: DecisionView, at: dict[int, int]) -> list[dict[str, Any]]:
+    """Return the compromise, the knees and the earlier picks, each with its row on the page."""
+    best, knees = view.selection.best, [] if view.knees is None else view.knees.tolist()
+    marks: list[dict[str, Any]] = []
+    if best in at and len(view.selection.objectives) > 1:
+        marks.append({"kind": "star", "name": "compromise", "row": at[best]})
+    marks += [{"kind": "knee", "name": "knee", "row": at[row]} for row in knees if row in at]
+    for values, fate, row in view.earlier:
+        own = None if row is None else at.get(row)
+        mark = {"kind": "earlier", "name": "earlier pick", "fate": fate, "values": values}
+        marks.append(mark | {"row": own if fate == "kept" else None, "heir": own})
+    return marks
 
 
-def _apostrophes(cells: pd.DataFrame) -> list[str]:
-    """Return a digit for each name and each cell, by row: 1 if the download puts ' before it."""
-    columns = [[name, *column] for name, column in cells.items()]
-    marks = [formulas.needing_apostrophe(pa.array(column)).to_pylist() for column in columns]
-    return ["".join(str(int(mark)) for mark in row) for row in zip(*marks, strict=True)]
+def _preference(view: DecisionView, objectives: list[Column]) -> str:
+    """Say which weights and levels gave the compromise."""
+    labels = {column.name: column.label for column in objectives}
+    spelt = {
+        kind: ", ".join(f"{labels[name]} {value:.10g}" for name, value in values.items())
+        for kind, values in view.preference.items()
+    }
+    are_equal = len(set(view.preference.get("weights", {}).values())) <= 1
+    text = "for equal weights" if are_equal else f"for the weights {spelt['weights']}"
+    return f"{text}, near {spelt['levels']}" if "levels" in spelt else text
 
 
-def _size(row: list[str]) -> int:
-    text = to_json(row)
-    return len(text) + len(row) + _BYTES_PER_ESCAPE * sum(map(text.count, "<>&'"))
+def _weights(held: Held) -> float | Floats | None:
+    """Return the weight of each row that was drawn at random, or the one that they share."""
+    if held.weights is None:
+        return None
+    drawn = held.weights[held.leading :]
+    return float(drawn[0]) if (drawn == drawn[0]).all() else drawn.round(3)
 
 
-def _axis(axis: Axis, values: Any) -> dict[str, Any]:
-    ticks, labels = axis.ticks()
-    return axis._asdict() | {
-        "hint": axis.hint,
-        "ticks": axis.place(np.array(ticks)),
-        "tickLabels": labels,
-        "values": rounded(values, 14 if axis.bend or axis.log else 8),
-        "places": axis.place(values).round(5),
+def _rerun(view: DecisionView, held: Held, at: dict[int, int]) -> dict[str, Any]:
+    def gaps(column: Column) -> list[str] | None:
+        found = None if column.is_index else view.rerun.gaps(column.name)
+        if found is None or column.kind != "number":
+            return found and []
+        return found if len(found) <= _MOST_GAPS else None
+
+    is_whole = [len(column.cells) == len(held.rows) for column in held.sheet.columns]
+    return view.rerun._asdict() | {
+        "gaps": [
+            gaps(c) if whole else None
+            for c, whole in zip(held.sheet.columns, is_whole, strict=True)
+        ],
+        "include": [(at[row], row) for row in view.rerun.include if row in at],
     }

@@ -37,22 +37,8 @@ class Appraisal:
                 a row for each training row.
             names: The names of X's columns, such as a vectoriser's `get_feature_names_out()`.
         """
-        from paretoid.clustering.appraisal.profile import profile
-
         model: Any = self
-        table, labels = _labelled(model, X)
-        if _is_precomputed(model):
-            table = (
-                table[:, :0]
-                if table.shape[0] == table.shape[1] and not hasattr(table, "iloc")
-                else table
-            )
-        elif hasattr(table, "iloc") and hasattr(model, "feature_names_in_") and names is None:
-            table = table[[name for name in model.feature_names_in_ if name in table]]
-        given = list(getattr(table, "columns", range(table.shape[1])))
-        renamed = dict(zip(given, given if names is None else names, strict=False))
-        categories = [renamed[name] for name in categories_of(model) if name in renamed]
-        return profile(table, labels, model.n_clusters_, names, categories)
+        return profile_of(model, *_labelled(model, X), model.n_clusters_, names)
 
     def stability(self, X: Any) -> "Stability":
         """Return how well each cluster comes back in 20 resamples of the training rows X.
@@ -67,6 +53,26 @@ class Appraisal:
 def categories_of(model: Any) -> list[Hashable]:
     """Return the columns that a fitted model read as categories."""
     return [name for name, kind in getattr(model, "columns_", {}).items() if "category" in kind]
+
+
+def profile_of(
+    model: Any, table: Any, labels: Ints, k: int, names: Sequence[Hashable] | None
+) -> "pd.DataFrame":
+    """Return the profile of k clusters of `table`, with its columns as `model` read them."""
+    from paretoid.clustering.appraisal.profile import profile
+
+    if _is_precomputed(model):
+        table = (
+            table[:, :0]
+            if table.shape[0] == table.shape[1] and not hasattr(table, "iloc")
+            else table
+        )
+    elif hasattr(table, "iloc") and hasattr(model, "feature_names_in_") and names is None:
+        table = table[[name for name in model.feature_names_in_ if name in table]]
+    given = list(getattr(table, "columns", range(table.shape[1])))
+    renamed = dict(zip(given, given if names is None else names, strict=False))
+    categories = [renamed[name] for name in categories_of(model) if name in renamed]
+    return profile(table, labels, k, names, categories)
 
 
 def stability_of(model: Any, table: Any, labels: Ints) -> "Stability":

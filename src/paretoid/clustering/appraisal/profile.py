@@ -12,7 +12,7 @@ from paretoid.clustering.appraisal.descriptions import NOTHING, describe
 from paretoid.clustering.appraisal.terms import top_terms
 from paretoid.clustering.appraisal.traits import Column, category, number
 from paretoid.clustering.data.schema import infer_schema
-from paretoid.views import sampled
+from paretoid.views import heading, sampled, title
 
 MOST_CELLS = 30_000_000  # of a larger table, a sample is described
 TERMS_NAMED = 5
@@ -99,13 +99,3 @@ def _commonest(cells: pd.Series, column: Column, groups: Ints, k: int) -> pd.Ser
     example[column.bins] = np.arange(len(cells))
     commonest: pd.Series = cells.iloc[example[counts.argmax(axis=1)]].reset_index(drop=True)
     return pd.Series(commonest.astype(object).where(counts.sum(axis=1) > 0))
-
-
-def heading(name: Hashable) -> Hashable:
-    """Return the profile's column that holds the typical values of the input's column `name`."""
-    return f"typical {name}" if name in ("size", "share", "description", "distinctive") else name
-
-
-def title(name: Hashable) -> str:
-    """Return what descriptions call a column."""
-    return name if isinstance(name, str) else f"column {name}"

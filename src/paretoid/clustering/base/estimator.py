@@ -3,7 +3,7 @@
 import math
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
-from paretoid.checks import Seed, generator
+from paretoid.checks import Seed, flag, generator
 from paretoid.clustering.appraisal.methods import Appraisal
 from paretoid.clustering.base.blas import one_blas_thread
 from paretoid.clustering.base.inputs import (
@@ -28,7 +28,7 @@ from paretoid.clustering.base.inputs import (
 )
 from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.front import Front
-from paretoid.clustering.view import front_view, numbers_view
+from paretoid.clustering.view import Drawn, Offer, front_view, numbers_view
 from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
@@ -56,6 +56,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     progress: bool
     n_clusters_: int
     labels_: Ints
+    _warning: str | None = None  # that the fit gave, for its report
 
     def _auto_range(self, rows: int) -> tuple[int, int] | None:
         """Return the range that "auto" stands for, or None if the number must be given."""
@@ -83,10 +84,18 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 self.n_clusters, len(rows), distinct, self._auto_range(len(rows))
             )
             known = None if known_labels is None else class_codes(known_labels, X, len(rows))
-            self._known = known
+            self._known, self._warning = known, None
             yield Problem(rows, low, high, known, workers, generator(self.random_state))
         if low < high == self.n_clusters_ and high < distinct(high + 1):
-            warn_of_bound(low, high)
+            self._warn_of_bound(low, high)
+
+    def _warn_of_bound(self, low: int, high: int) -> None:
+        """Warn that the answer has the most clusters that were allowed."""
+        self._warning = (
+            f"found {high} clusters, the upper bound of the range searched, so there may be "
+            f"more: try n_clusters=({low}, {2 * high})"
+        )
+        warnings.warn(self._warning, stacklevel=_depth_of_caller())
 
 
 class FuzzyClusterer(Clusterer):
@@ -122,12 +131,13 @@ class FrontClusterer(Appraisal, Clusterer):
     distance_: str
     reason_: str
     medoid_indices_: Ints
+    _QUICK_ROWS = 20_000  # so many are fitted quickly enough for a report to resample them unasked
 
     def plot(self, X: ArrayLike, ax: "Axes | None" = None) -> "Axes":
         """Draw the training rows X, coloured by cluster."""
         from paretoid.plots.clustering import draw_clustering
 
-        return draw_clustering(self._view(X), ax)
+        return draw_clustering(self._view(X, Drawn()), ax)
 
     def plot_front(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the front, and mark the chosen solution."""
@@ -135,11 +145,27 @@ class FrontClusterer(Appraisal, Clusterer):
 
         return draw_front(front_view(self), ax)
 
-    def to_html(self, X: ArrayLike, path: str | Path | None = None) -> str:
-        """Return a web page that explores the clustering of X, and save it at `path` if given."""
+    def to_html(
+        self,
+        X: ArrayLike,
+        path: str | Path | None = None,
+        *,
+        names: Sequence[Hashable] | None = None,
+        stability: bool | None = None,
+    ) -> str:
+        """Return a web page that explains the clustering of X, and save it at `path` if given.
+
+        Args:
+            X: The training rows.
+            path: A name that ends in .html.
+            names: The names of X's columns, as for `profile`.
+            stability: Whether to measure it, which takes 20 more fits. By default, if X is small.
+        """
+        from paretoid.clustering.appraisal.answers import answers_view
         from paretoid.report import clustering_page
 
-        return clustering_page(self._view(X), path)
+        stability = None if stability is None else flag("stability", stability)
+        return clustering_page(answers_view(self, X, names, stability), path)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, show a fitted model's answer in place of its parameters."""
@@ -150,18 +176,13 @@ class FrontClusterer(Appraisal, Clusterer):
         # scikit-learn's own diagram reads every attribute, and so would build all memberships.
         return {"text/plain": repr(self), "text/html": clustering_card(front_view(self))}
 
-    def _view(self, X: Any) -> ClusteringView:
+    def _view(self, X: Any, drawn: Drawn) -> ClusteringView:
         """Return the training rows X as pictures show them."""
-        return numbers_view(self, X)
+        return numbers_view(self, X, drawn)
 
-
-def warn_of_bound(low: int, high: int) -> None:
-    """Warn that the answer has the most clusters that were allowed."""
-    warnings.warn(
-        f"found {high} clusters, the upper bound of the range searched, so there may be "
-        f"more: try n_clusters=({low}, {2 * high})",
-        stacklevel=_depth_of_caller(),
-    )
+    def _offers(self, X: Any) -> list[Offer]:
+        """Return the answers for the training rows X: the chosen one, then the most notable."""
+        raise NotImplementedError
 
 
 def _depth_of_caller() -> int:

@@ -16,8 +16,10 @@ from paretoid.clustering.structure.survey import Survey
 from paretoid.workers import Workers
 
 
-def choose(X: Floats, partitions: Ints, names: Sequence[str], workers: Workers) -> tuple[int, str]:
-    """Return the position of the best partition of two or more distinct rows, and the reason.
+def choose(
+    X: Floats, partitions: Ints, names: Sequence[str], workers: Workers
+) -> tuple[int, str, int | None]:
+    """Return the position of the best partition of two or more distinct rows, why, and its rival's.
 
     `partitions` has a row of labels for each candidate, and `names` the distance it rests on.
     """
@@ -36,4 +38,5 @@ def choose(X: Floats, partitions: Ints, names: Sequence[str], workers: Workers) 
     scores = log_product(evaluate(distinct, weights, graphs, fits, references, workers))
     best, *rivals = ranked(scores, distinct, 2)
     rival = next(((distinct[i], scores[i] - scores[best]) for i in rivals), None)
-    return positions[best], reason(distinct[best], how(names[positions[best]]), rival)
+    why = reason(distinct[best], how(names[positions[best]]), rival)
+    return positions[best], why, next((positions[i] for i in rivals), None)

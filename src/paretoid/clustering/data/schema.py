@@ -8,17 +8,13 @@ import numpy as np
 import pandas as pd
 
 from paretoid.arrays import Bools, Floats, Ints
+from paretoid.column_types import is_named_like_an_id
 
 MOST_LEVELS = 32  # the commonest values of a category; rarer ones count as empty cells
 FEW_LEVELS = 20  # up to this many distinct texts are a category, however few the rows
 
 _EMPTY = re.compile(r"|nan|n/?a|null|none|<na>|nat|[-–?.]+|#n/a", re.IGNORECASE)
 _AMOUNT = re.compile(r"-?[$€£]\s?[\d.,]+|[-+]?[\d.,]+(\s?[%$€£]|\s[^\s\d]{1,4})?")
-_ID = re.compile(
-    r"(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|(?-i:.*[a-z]I[dD])|#|no\.?|nr\.?|index|idx|row"
-    r"|unnamed: 0",
-    re.IGNORECASE,
-)
 
 
 class Schema(NamedTuple):
@@ -80,11 +76,6 @@ def infer_schema(frame: pd.DataFrame, categorical: list[int], weights: Floats | 
         else:
             schema.levels[position] = sorted(commonest.index)
     return schema
-
-
-def is_named_like_an_id(name: Hashable) -> bool:
-    """Tell whether a column has a name such as id, customer_id or index."""
-    return bool(_ID.fullmatch(str(name)))
 
 
 def is_empty(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +16,21 @@ JUDGED_POINTS = 2000  # the label-free rule sees a sample of the points,
 JUDGED_SOLUTIONS = 10  # and this many solutions from along the front
 
 
+class Choice(NamedTuple):
+    solution: int
+    decoding: str
+    reason: str
+    runner_up: tuple[int, str] | None = None  # its solution and decoding
+
+
 def best_candidate(
     data: WeightedPoints,
     problem: Problem,
     solutions: int,
     decodings: Sequence[str],
     partitions: Callable[[int, Ints], Ints],
-) -> tuple[int, str, str]:
-    """Return the best solution, its best decoding, and why.
+) -> Choice:
+    """Return the best solution, its best decoding, why, and the runner-up.
 
     `partitions(solution, points)` labels the points under each decoding. Known labels decide, by
     Minkowski score, and the label-free rule decides what they leave open.
@@ -42,9 +50,10 @@ def best_candidate(
     judged = np.unique(remaining[spread]).tolist()
     candidates = [(i, name) for i in judged for name in compress(decodings, open_[i])]
     if len(candidates) == 1 or problem.high == 1:
-        return *candidates[0], reason or "The front offers no other partition."
+        return Choice(*candidates[0], reason or "The front offers no other partition.")
     sample = data.sample(JUDGED_POINTS, problem.rng)
     labels = np.concatenate([partitions(i, sample)[open_[i]] for i in judged])
     names = [name for _, name in candidates]
-    position, why = choose(data.points[sample], labels, names, problem.workers)
-    return *candidates[position], why + " The known labels narrowed the choice." * bool(reason)
+    position, why, rival = choose(data.points[sample], labels, names, problem.workers)
+    why += " The known labels narrowed the choice." * bool(reason)
+    return Choice(*candidates[position], why, None if rival is None else candidates[rival])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from paretoid.clustering.base.inputs import ClusterCount, number_above, probabil
 from paretoid.clustering.base.labelling import LabellingClusterer
 from paretoid.clustering.base.memberships import labels_of
 from paretoid.clustering.data.reader import Reader, column_names
-from paretoid.clustering.evolution.candidates import best_candidate
+from paretoid.clustering.evolution.candidates import Choice, best_candidate
 from paretoid.clustering.evolution.differential import SCHEDULES
 from paretoid.clustering.evolution.prototypes import Prototypes, nearest_medoid
 from paretoid.clustering.evolution.separation import require_separation
@@ -23,8 +23,10 @@ from paretoid.clustering.evolution.space import COMBINATIONS, Space, mixed
 from paretoid.clustering.fmfcmdm.alternatives import different_solutions
 from paretoid.clustering.fmfcmdm.search import search
 from paretoid.clustering.fmfcmdm.settings import RANDOM_SHARE, Settings, auto_range, budget
+from paretoid.clustering.fmfcmdm.view import fmfcmdm_offers
 from paretoid.clustering.front import Front
 from paretoid.clustering.prediction.labeller import Intake, Labeller
+from paretoid.clustering.view import Offer
 from paretoid.geometry.spanning_tree import grow
 
 
@@ -98,6 +100,7 @@ class FMFCMDM(LabellingClusterer):
     random_state: Seed = 0
     n_jobs: int | None = None
     progress: bool = False
+    _QUICK_ROWS = 1_000
 
     def _auto_range(self, rows: int) -> tuple[int, int]:
         return auto_range(rows)
@@ -121,7 +124,7 @@ class FMFCMDM(LabellingClusterer):
                 problem.X, problem.workers, standardise=flag("standardise", self.standardise)
             )
             solutions, objectives = search(space, problem, settings)
-            self.solution_, self.distance_, self.reason_ = choose_candidate(
+            self.solution_, self.distance_, self.reason_, self._runner_up = choose_candidate(
                 space, solutions, problem
             )
             decoder = Decoder(space, solutions, settings.m, settings.p, self.distance_)
@@ -145,6 +148,9 @@ class FMFCMDM(LabellingClusterer):
         check_is_fitted(self, "labels_")
         positions = different_solutions(self.front_, self.solution_, whole_number("n", n))
         return np.array([self.front_.partition(i) for i in positions])
+
+    def _offers(self, X: Any) -> list[Offer]:
+        return fmfcmdm_offers(self, X)
 
     def _settings(self, low: int, high: int) -> Settings:
         require_separation(low, high)
@@ -186,7 +192,7 @@ class Decoder:
         return Prototypes(self.space, self.solutions[solution], mixture, self.m, self.p)
 
 
-def choose_candidate(space: Space, solutions: list[Ints], problem: Problem) -> tuple[int, str, str]:
+def choose_candidate(space: Space, solutions: list[Ints], problem: Problem) -> Choice:
     """Return the solution and the combination of distances to answer with, and why."""
 
     def partitions(solution: int, points: Ints) -> Ints:

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from paretoid.arrays import Floats, Ints
 from paretoid.checks import Seed, flag, generator, whole_number
-from paretoid.clustering.base.estimator import warn_of_bound
 from paretoid.clustering.base.inputs import (
     ClusterCount,
     checked_weights,
@@ -27,11 +26,12 @@ from paretoid.clustering.data.rows import Rows
 from paretoid.clustering.data.sample import TrainingRows
 from paretoid.clustering.pareto.centres import cluster_centres
 from paretoid.clustering.pareto.search import Request, search
-from paretoid.clustering.pareto.view import pareto_view
+from paretoid.clustering.pareto.view import pareto_offers, pareto_view
 from paretoid.clustering.prediction.labeller import Labeller
 from paretoid.clustering.prediction.measures import PRECOMPUTED
 from paretoid.clustering.proposers.built_in import NAMES
 from paretoid.clustering.proposers.named import intake_for, named
+from paretoid.clustering.view import Drawn, Offer
 from paretoid.views import ClusteringView
 from paretoid.workers import Workers
 
@@ -139,8 +139,9 @@ class ParetoClustering(LabellingClusterer):
             predictor = found.candidates[best].proposal.predictor
             self._labeller = Labeller(intake, predictor, None, m, flag("noise", self.noise))
             self._answer_with(best, workers)
+            self._warning = None
         if low < found.high == self.n_clusters_ < len(training) and found.high > 2 * is_auto:
-            warn_of_bound(low, found.high)
+            self._warn_of_bound(low, found.high)
         return self
 
     @cached_property
@@ -212,8 +213,11 @@ class ParetoClustering(LabellingClusterer):
         tags.input_tags.allow_nan = self.distances is None or set(names) <= {*NAMES, "gower"}
         return tags
 
-    def _view(self, X: Any) -> ClusteringView:
-        return pareto_view(self, X)
+    def _view(self, X: Any, drawn: Drawn) -> ClusteringView:
+        return pareto_view(self, X, drawn)
+
+    def _offers(self, X: Any) -> list[Offer]:
+        return pareto_offers(self)
 
     def _labeller_for(self, chosen: int) -> Labeller:
         predictor = self._solutions.candidates[chosen].proposal.predictor

@@ -71,6 +71,8 @@ def within(table: InputTable, bound: Bound, rows: Ints) -> Bools:
     if not is_numeric and not bound.orders:
         equal = _equal(cells, bound.limit, limit)
         return equal if bound.relation is operator.eq else ~equal
+    if not (bound.limit or bound.orders):  # x!='' rules out the empty cells, as it does for text
+        return np.asarray(bound.relation(np.isnan(cells), True))
     if limit is None:
         raise bound.refusal("is not a number, nor a date such as 2024-03-01 in a column of dates")
     if not is_numeric:

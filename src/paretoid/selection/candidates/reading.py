@@ -39,7 +39,7 @@ class _Rows(NamedTuple):
 def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     """Check `data` against the options that describe it, and find its candidates."""
     table, aims, values, _, eligible, groups, designs = rows = _read_rows(data, options, workers)
-    included = _included(table, options.include, eligible.rows, designs)
+    included = included_rows(table, options.include, eligible.rows, designs)
     ref = None if options.ref is None else aims.levels("ref", options.ref)
 
     # Rows that are included, though dominated, move neither the scale nor the reference.
@@ -151,7 +151,7 @@ def _nearest(front: Ints, values: Floats, yardstick: Yardstick, options: Options
     return np.sort(front[order[:count]])
 
 
-def _included(
+def included_rows(
     table: InputTable, include: ArrayLike | None, eligible: Ints, designs: Designs | None
 ) -> Ints:
     if include is None or not np.size(include):

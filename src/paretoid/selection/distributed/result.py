@@ -11,9 +11,9 @@ from paretoid.selection.distributed.samples import ROWS_PER_PARTITION, RowSample
 from paretoid.selection.distributed.survey import Summary
 from paretoid.selection.result.selection import Selection
 from paretoid.selection.result.statistics import Statistics
-from paretoid.selection.result.view import selection_view
+from paretoid.selection.result.view import decision_view, selection_view
 from paretoid.selection.search.assignment import Assignment
-from paretoid.views import SelectionView
+from paretoid.views import DecisionView, SelectionView, Source
 
 _MAX_NAMED = 10  # of the files that a note is about
 
@@ -61,11 +61,15 @@ class DistributedSelection(Selection):
         self._statistics, self._summary = total, summary
 
         homes, positions = np.divmod(shown.ids, ROWS_PER_PARTITION)
-        self._positions = np.cumsum([0, *summary.lengths])[homes] + positions
-        places = [passes.partitions.place(home) for home in homes[self._picks]]
-        self.indices = self._positions[self._picks]
-        self.sources: list[str] = [name for name, _ in places]
-        self.positions: Ints = positions[self._picks] + [first for _, first in places]
+        names, firsts = zip(*map(passes.partitions.place, range(len(summary.lengths))), strict=True)
+        self._weights = shown.weights
+        self._places = {
+            "file": np.array(names, object)[homes],
+            "row": positions + np.take(firsts, homes),
+        }
+        self.indices = (np.cumsum([0, *summary.lengths])[homes] + positions)[self._picks]
+        self.sources: list[str] = self._places["file"][self._picks].tolist()
+        self.positions: Ints = self._places["row"][self._picks]
         self.exact: bool = summary.is_whole or not options.pareto_filter
 
     def __repr__(self) -> str:
@@ -100,7 +104,11 @@ class DistributedSelection(Selection):
 
     def view(self, best: Selection | None = None) -> SelectionView:
         """Return the plain data that pictures and reports draw."""
-        return selection_view(self, None)._replace(positions=self._positions)
+        return selection_view(self, None)
+
+    def _decision(self, best: Selection | None, knees: Selection | None) -> DecisionView:
+        source = Source(None, lambda rows: {name: at[rows] for name, at in self._places.items()})
+        return decision_view(self, None, None)._replace(source=source, weights=self._weights)
 
     def _mean_distance(self, *, plus: bool) -> float:
         total = self._statistics.distances[int(plus)]

@@ -24,10 +24,17 @@ from paretoid.selection.result.summary import (
     describe_optimum,
 )
 from paretoid.selection.result.versus import exchange
-from paretoid.selection.result.view import COMPROMISE, marked_compromise, selection_view
+from paretoid.selection.result.view import (
+    COMPROMISE,
+    KNEES,
+    decision_view,
+    marked_compromise,
+    marked_knees,
+    selection_view,
+)
 from paretoid.selection.search.assignment import Assignment
 from paretoid.selection.search.picking import along_front, load, pick
-from paretoid.views import SelectionView
+from paretoid.views import DecisionView, SelectionView
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -56,6 +63,8 @@ class Selection:
         >>> picks.zoom(0, 3).rows, picks.best([3, 1]).rows
         ([[0, 9], [1, 8], [2, 7]], [[2, 7]])
     """
+
+    _preference: tuple[PerObjective, PerObjective | None] = 1.0, None  # if it is a compromise
 
     def __init__(
         self, archive: Archive, parts: list[Assignment], options: Options, rows: Any = None
@@ -219,7 +228,9 @@ class Selection:
                 pool = pool_of(self._members, self.values, archive.scale, workers, front=front)
             row = compromise(self._archive, pool.rows, self._options, weights, near, workers)
         part = Assignment(pool, np.flatnonzero(pool.rows == row), self._options.n_jobs)
-        return self._derived(archive._replace(pools=[pool]), [part], COMPROMISE)
+        result = self._derived(archive._replace(pools=[pool]), [part], COMPROMISE)
+        result._preference = weights, near
+        return result
 
     def knees(self, n: int = 1) -> "Selection":
         """Return the n sharpest knees among the candidates of each group, or all that there are.
@@ -237,7 +248,7 @@ class Selection:
         if not parts:
             return NoKnees(archive, self._options)
         archive = _within(archive, [part.pool for part in parts], "in groups without a knee")
-        return self._derived(archive, parts, "knees")
+        return self._derived(archive, parts, KNEES)
 
     def versus(self, i: int, j: int) -> "pd.DataFrame":
         """Return what is gained and lost from pick i to pick j, with a row for each objective.
@@ -314,16 +325,29 @@ class Selection:
 
         return draw_selection(self.view(best), ax)
 
-    def to_html(self, path: str | Path | None = None, *, best: "Selection | None" = None) -> str:
-        """Return a self-contained web report, and write it to `path` if one is given."""
+    def to_html(
+        self,
+        path: str | Path | None = None,
+        *,
+        best: "Selection | None" = None,
+        knees: "Selection | None" = None,
+    ) -> str:
+        """Return a self-contained web report, and write it to `path` if one is given.
+
+        It marks `best` and `knees`, which are results of those methods: by default the compromise
+        for equal weights, and the three sharpest knees.
+        """
         from paretoid.report import selection_page
 
-        return selection_page(self.view(best), path)
+        return selection_page(self._decision(best, knees), path)
 
     def _repr_html_(self) -> str:
         from paretoid.report import selection_card
 
         return selection_card(self.view())
+
+    def _decision(self, best: "Selection | None", knees: "Selection | None") -> DecisionView:
+        return decision_view(self, marked_compromise(self, best), marked_knees(self, knees))
 
     def _derived(
         self, archive: Archive, parts: list[Assignment], method: str | None = None

@@ -4,12 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paretoid.views import SelectionView
+from paretoid.arrays import Ints
+from paretoid.selection.result.rerun import python_call
+from paretoid.views import DecisionView, SelectionView, Source
 
 if TYPE_CHECKING:
     from paretoid.selection.result.selection import Selection
 
 COMPROMISE = "achievement scalarising"  # the method of a selection that `best` returned
+KNEES = "knees"
+_MOST_KNEES, _MOST_GROUPS = 3, 10  # that are marked, and searched for them, unless asked
 
 
 def selection_view(picks: "Selection", best: "Selection | None") -> SelectionView:
@@ -23,7 +27,6 @@ def selection_view(picks: "Selection", best: "Selection | None") -> SelectionVie
         maximise=picks.maximise,
         logs=picks._archive.objectives.logs,
         values=picks._archive.values,
-        positions=np.arange(len(labels)),
         labels=labels,
         picks=picks._picks,
         best=None if best is None else int(best.indices[0]),
@@ -33,6 +36,51 @@ def selection_view(picks: "Selection", best: "Selection | None") -> SelectionVie
         rows=picks.rows,
         summary=picks.summary(),
     )
+
+
+def decision_view(picks: "Selection", best: "Selection | None", knees: Ints | None) -> DecisionView:
+    """Return all that the report shows: the picks, whole rows, and how to select again."""
+    archive, options = picks._archive, picks._options
+    table, by = archive.table, options.by
+    is_column = archive.is_grouped and isinstance(by, str | int)
+    return DecisionView(
+        selection=selection_view(picks, best),
+        source=Source(archive.take),
+        columns=archive.objectives.columns,
+        by=str(table.names[table.find_one("by", by)]) if is_column else None,  # type: ignore[arg-type]
+        is_front=options.pareto_filter,
+        weights=None,
+        preference={} if best is None else _preference(best),
+        knees=knees,
+        earlier=list(archive.earlier or []),
+        rerun=python_call(archive, options),
+    )
+
+
+def _preference(best: "Selection") -> dict[str, dict[str, float]]:
+    """Return the weights and the aspiration levels that gave a compromise, by objective."""
+    aims, (weights, near) = best._archive.objectives, best._preference
+    near = best._options.near if near is None and not best._archive.is_zoomed else near
+    found = {"weights": aims.numbers("weights", weights, default=1)}
+    if near is not None:
+        found["levels"] = aims.levels("near", near, np.nan)
+    return {
+        kind: {name: float(x) for name, x in zip(aims.names, values, strict=True) if np.isfinite(x)}
+        for kind, values in found.items()
+    }
+
+
+def marked_knees(picks: "Selection", knees: "Selection | None") -> Ints | None:
+    """Return the rows of `knees` or else of the sharpest few, unless there are many groups."""
+    if knees is not None:
+        if knees.values.shape != picks.values.shape:
+            raise ValueError("knees takes knees of the same archive, such as picks.knees(2)")
+        return knees.indices
+    if picks._method == KNEES or not len(picks):
+        return picks.indices
+    if len(picks.objectives) == 1 or len(picks._archive.pools) > _MOST_GROUPS:
+        return None
+    return picks.knees(_MOST_KNEES).indices
 
 
 def marked_compromise(picks: "Selection", best: "Selection | None") -> "Selection":
