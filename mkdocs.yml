@@ -48,6 +48,7 @@ nav:
       - figures/fmfcmdm.md
       - figures/baselines.md
       - figures/command_line.md
+      - figures/reports.md
   - reference.md
   - model-format.md
   - architecture.md

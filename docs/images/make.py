@@ -1,13 +1,13 @@
-"""Draw the pictures of the README and of pictures.md: python docs/images/make.py"""
+"""Draw the pictures of the README and of pictures.md: python -m docs.images.make"""
 
-import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import sync_playwright
 
 import paretoid
+from benchmarks import browsers
 from paretoid.datasets import front
 from paretoid.plots import save
 
@@ -30,22 +30,36 @@ def mixed_shapes() -> pd.DataFrame:
     return pd.DataFrame(np.vstack(parts), columns=["x", "y"])
 
 
-def photograph(html: str, path: Path) -> None:
-    """Save the top of a selection report, with its third pick open."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1010})
-        page.set_content(html)
-        page.locator("#shares tr").nth(2).click()
-        page.locator("#members").wait_for()
-        page.screenshot(path=path)
+def photograph(html: str, path: Path, height: int, *steps: tuple[str, str | None]) -> None:
+    """Save the top of a report, after typing in or clicking some of its controls."""
+    with TemporaryDirectory() as folder, browsers.start("chromium", Path(folder)) as driver:
+        (page := Path(folder) / "page.html").write_text(html, "utf-8")
+        browsers.resize(driver, 1280, height)
+        driver.get(page.as_uri())
+        for selector, text in steps:
+            control = driver.find_element("css selector", selector)
+            control.click() if text is None else control.send_keys(text)
+        driver.execute_script("scrollTo(0, 0)")
+        driver.save_screenshot(path)
+
+
+def customers() -> pd.DataFrame:
+    """Return three segments of made-up customers."""
+    rng, sizes = np.random.default_rng(0), [420, 260, 140]
+    means = np.repeat([[28, 35, 14], [47, 60, 3], [58, 150, 8]], sizes, axis=0)
+    frame = pd.DataFrame(means * rng.lognormal(0, 0.13, means.shape))
+    frame.columns = ["age", "basket (EUR)", "visits a month"]
+    return frame.round(1).set_axis(pd.Index([f"C{i:04}" for i in frame.index], name="customer"))
 
 
 def main() -> None:
     beams = pd.read_csv(HERE.parents[1] / "examples" / "welded_beam.csv")
     picks = paretoid.select(beams, 8, objectives=["cost", "deflection"])
     save(picks.plot(), HERE / "select.png", dpi=120)
-    photograph(picks.to_html(), HERE / "report.png")
+    steps = (".limits label + label input", "20"), ("#picks tbody tr:nth-child(3) button", None)
+    photograph(picks.to_html(), HERE / "report.png", 1300, *steps)
+    page = paretoid.ParetoClustering().fit(rows := customers()).to_html(rows)
+    photograph(page, HERE / "cluster-report.png", 1540)
     save(paretoid.select(front("DTLZ2", 5, 1500), 7).plot(), HERE / "parallel.png", dpi=120)
     points = mixed_shapes()
     save(paretoid.ParetoClustering().fit(points).plot(points), HERE / "cluster.png", dpi=120)

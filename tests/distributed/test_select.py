@@ -246,7 +246,7 @@ def test_the_result_is_a_selection_without_what_needs_every_row():
     assert picks.hypervolume == paretoid.select(points, 3).hypervolume
     view = picks.view()
     np.testing.assert_array_equal(view.values[view.picks], points[picks.indices])
-    assert sorted(view.values.tolist()) == sorted(points.tolist())
+    assert sorted(view.values.tolist()) == sorted(points[points.max(axis=1) <= 1].tolist())
     assert "3 picks from 40 candidates" in picks.to_html()
 
 

@@ -131,7 +131,7 @@ def example_rows(view: ClusteringView, places: Floats) -> Ints:
     One with empty cells is drawn at the medians, which may well be inside another cluster.
     """
     exemplars = view.rows.searchsorted(view.front.exemplars)
-    has_gaps = np.isnan(view.points).any(axis=1)
+    has_gaps = np.asarray(np.isnan(view.points).any(axis=1))
     labels = np.where(has_gaps, -1, view.front.labels[view.rows])
     central = central_rows(labels, len(exemplars), places)
     return np.where(has_gaps[exemplars] & (central >= 0), central, exemplars)

@@ -229,7 +229,7 @@ class Sheet(NamedTuple):
             return (
                 "Lines are those of the file, from 1, as an editor or a spreadsheet numbers them."
             )
-        return f"Rows are counted from 0, in {'each part of ' * ('file' in self.places)}the input."
+        return f"Rows are counted from 0{' in each part of the input' * ('file' in self.places)}."
 
     def data(self) -> dict[str, Any]:
         """Return what the script's `Sheet` is made from."""
