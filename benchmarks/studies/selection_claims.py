@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import paretoid
-from paretoid.comparison import rank_sum
+from paretoid.significance import rank_sum
 
 PAPER = ["kmeans", "kmedoids", "greedy", "ward", "weighted", "single"]
 ALPHA = 0.1

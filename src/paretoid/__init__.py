@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from paretoid.clustering.saving.loaded import load
     from paretoid.comparison import compare
     from paretoid.geometry.paths import path_distances
+    from paretoid.scoring import score
     from paretoid.selection import Selection, indicator_curve, select
+    from paretoid.significance import summarise
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,7 +26,9 @@ __all__ = [
     "load",
     "metrics",
     "path_distances",
+    "score",
     "select",
+    "summarise",
 ]
 
 # Names load on first use, because Numba and scikit-learn take a second to import.
@@ -34,6 +38,8 @@ _HOMES = {
     "load": "clustering.saving.loaded",
     "path_distances": "geometry.paths",
     "compare": "comparison",
+    "score": "scoring",
+    "summarise": "significance",
     "Selection": "selection",
     "indicator_curve": "selection",
     "select": "selection",

@@ -141,3 +141,5 @@ INDICATORS = {
         ),
     ]
 }
+
+SCORES = tuple(name for name in INDICATORS if name != "auto")  # those that any set has

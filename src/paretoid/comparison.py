@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats
 from paretoid.catalogue import INDICATORS, METHODS
 from paretoid.checks import generator, one_of, whole_number
 from paretoid.selection import select
+from paretoid.significance import check_level, spread, standing
 from paretoid.workers import Workers
 
 
@@ -56,8 +56,7 @@ def compare(
     methods = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     for method in methods or [""]:
         one_of("each of methods", method, METHODS)
-    if not 0 < alpha < 1:
-        raise ValueError(f"alpha must lie between 0 and 1, got {alpha!r}")
+    check_level(alpha)
     seeds = generator(random_state).integers(2**31, size=whole_number("runs", runs)).tolist()
 
     def measure(method: str, seed: int) -> tuple[float, float, float]:
@@ -77,34 +76,8 @@ def compare(
                 warnings.warn(f"left out {method}: {refusal}", stacklevel=2)
                 continue
             results[method] = np.array([measure(method, s) for s in workers.track(seeds, method)]).T
-    values, igd, seconds = np.stack(list(results.values()), axis=1)  # a row for each method
-    losses = -values if goal.maximise else values
-    p, marks = zip(*(rank_sum(row, losses[0], alpha) for row in losses), strict=True)
-    means = _settled(losses.mean(axis=1))
-    columns = _spread(indicator, values) | {"rank": np.searchsorted(sorted(means), means) + 1}
-    columns |= {"seconds": np.median(seconds, axis=1), "p": p, "mark": marks} | _spread("igd", igd)
-    return pd.DataFrame(columns, pd.Index(list(results), name="method"))
-
-
-def rank_sum(values: ArrayLike, baseline: ArrayLike, alpha: float) -> tuple[float, str]:
-    """Return the p-value of Wilcoxon's two-sided rank-sum test, and its mark.
-
-    The mark is "+" if `values` are significantly lower than `baseline`, "-" if higher, else "=".
-    """
-    from scipy.stats import mannwhitneyu
-
-    ours, theirs = _settled(values), _settled(baseline)
-    if len({*ours, *theirs}) == 1:
-        return 1.0, "="
-    higher, p = mannwhitneyu(ours, theirs)
-    return float(p), "=" if p >= alpha else "+" if 2 * higher < len(ours) * len(theirs) else "-"
-
-
-def _spread(name: str, runs: Floats) -> dict[str, Any]:
-    """Return each row's mean and standard deviation, which is exactly 0 for equal runs."""
-    return {name: runs.mean(axis=1), f"{name}_std": np.std(runs - runs[:, :1], axis=1)}
-
-
-def _settled(values: ArrayLike) -> list[float]:
-    """Drop the last digits, which depend on the order of a sum and would break ties."""
-    return [float(f"{value:.10e}") for value in np.ravel(values)]
+    values, igd, seconds = map(list, zip(*results.values(), strict=True))  # one for each method
+    rank, p, marks = standing(values, 0, alpha, maximise=goal.maximise)
+    columns: dict[str, Any] = spread(indicator, values)
+    columns |= {"rank": rank, "seconds": np.median(seconds, axis=1), "p": p, "mark": marks}
+    return pd.DataFrame(columns | spread("igd", igd), pd.Index(list(results), name="method"))

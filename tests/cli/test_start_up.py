@@ -16,7 +16,7 @@ def imported(*arguments, given=""):
 
 def test_help_loads_no_heavy_library():
     out, modules = imported("--help")
-    assert all(command in out for command in ("select", "cluster", "predict", "compare"))
+    assert all(command in out for command in ("select", "score", "cluster", "predict", "compare"))
     assert "typer" in modules
     assert not modules & {"numba", "sklearn", "pandas", "numpy"}
 

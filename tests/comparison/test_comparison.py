@@ -4,7 +4,7 @@ import pytest
 import paretoid
 from paretoid import comparison
 from paretoid.catalogue import INDICATORS
-from paretoid.comparison import rank_sum
+from paretoid.significance import rank_sum
 
 
 def test_rank_sum_marks():

@@ -15,6 +15,7 @@ from paretoid.cli.cluster import cluster
 from paretoid.cli.compare import compare
 from paretoid.cli.options import with_groups
 from paretoid.cli.predict import predict
+from paretoid.cli.score import score
 from paretoid.cli.screen import say
 from paretoid.cli.select import select
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from paretoid.tables.errors import Option
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for command in select, cluster, predict, compare:
+for command in select, score, cluster, predict, compare:
     app.command(context_settings={"allow_extra_args": True})(with_groups(command))
 
 

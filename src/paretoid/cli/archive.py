@@ -1,4 +1,4 @@
-"""From a file and its options to what `select` takes: shared by `select` and `compare`."""
+"""From a file and its options to what `select` takes: shared by the commands that select."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -151,9 +151,14 @@ def naming_cells(table: Table) -> Iterator[None]:
     try:
         yield
     except CellError as error:
-        if error.expected is float:
-            raise table.refusal(error.row, error.column) from None
-        raise ValueError(f"{table.place(error.row, error.column)} {error.problem}") from None
+        raise restated(table, error, error.row) from None
+
+
+def restated(table: Table, error: CellError, row: int) -> ValueError:
+    """Return the complaint about a cell in that row of the table."""
+    if error.expected is float:
+        return table.refusal(row, error.column)
+    return ValueError(f"{table.place(row, error.column)} {error.problem}")
 
 
 def _words_or_columns(table: Table, text: str | None, words: dict[str, Any]) -> Any:

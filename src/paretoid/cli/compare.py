@@ -1,6 +1,5 @@
 """`paretoid compare`."""
 
-import math
 from typing import Annotated, Any
 
 from paretoid.catalogue import INDICATORS
@@ -38,7 +37,7 @@ def compare(
     from paretoid import comparison, select
     from paretoid.cli.archive import archive, naming_cells
     from paretoid.cli.destinations import Destinations
-    from paretoid.cli.screen import compile_notice, say, wants_progress
+    from paretoid.cli.screen import compile_notice, say, say_test, wants_progress
     from paretoid.cli.source import introduce, opened
 
     indicator = indicator or "igd"
@@ -65,12 +64,8 @@ def compare(
     introduce(table)
     summary = first.summary().splitlines()
     say(*(line for line in summary if not line.startswith(("Method", "Quality"))))
-    say(
-        f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs. Wilcoxon rank-sum "
-        f"test against {scores.index[0]} at {alpha:g}: + better, - worse, = no difference shown."
-    )
-    if 2 / math.comb(2 * runs, runs) > alpha:
-        say(f"With only {runs} runs the test can show no difference.")
+    opening = f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs."
+    say_test(opening, scores.index[0], alpha, runs)
 
     def draw() -> Any:
         from paretoid.plots import plot_comparison

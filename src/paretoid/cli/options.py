@@ -160,7 +160,14 @@ class Data:
         str | None,
         option(_DATA, "Average the rows that share these, as repeats.", metavar="COLUMNS"),
     ] = None
-    pareto_filter: Annotated[bool, option(_DATA, "Keep only distinct non-dominated rows.")] = True
+    pareto_filter: Annotated[
+        bool | None,
+        option(
+            _DATA,
+            "Keep only distinct non-dominated rows. Default: for picks.",
+            "--pareto-filter/--no-pareto-filter",
+        ),
+    ] = None
     feasible: Annotated[
         str | None, option(_DATA, "Keep rows where this is true.", metavar="COLUMN")
     ] = None

@@ -19,6 +19,16 @@ def say(*lines: str) -> None:
         print(_printable(line), file=sys.stderr)
 
 
+def say_test(opening: str, baseline: object, alpha: float, runs: int) -> None:
+    """Explain the marks of the rank-sum test, and warn if the runs are too few for it."""
+    say(
+        f"{opening} Wilcoxon rank-sum test against {baseline} at {alpha:g}: "
+        "+ better, - worse, = no difference shown."
+    )
+    if 2 / math.comb(2 * runs, runs) > alpha:
+        say(f"With only {runs} run{'s' * (runs > 1)} the test can show no difference.")
+
+
 def show(frame: "pd.DataFrame", file: TextIO) -> None:
     """Print a table for reading. Columns that do not fit the width continue below."""
     import shutil

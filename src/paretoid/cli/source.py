@@ -15,7 +15,7 @@ from paretoid.tables import Table
 
 @contextmanager
 def opened(
-    file: str, reading: Reading, *, is_many: bool = False, sparse: bool = False
+    file: str | list[str], reading: Reading, *, is_many: bool = False, sparse: bool = False
 ) -> Iterator[Table]:
     """Read the file. What was passed over is said, or else joins the error that ends the block."""
     if file == "-" and sys.stdin.isatty():
@@ -25,7 +25,7 @@ def opened(
 
         table: Table = read_together(file, **reading.keywords())
     else:
-        table = tables.read(file, sparse=sparse, **reading.keywords())
+        table = tables.read(str(file), sparse=sparse, **reading.keywords())
     try:
         yield table
     except ValueError as error:

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats
 from paretoid.checks import whole_number
-from paretoid.geometry.magnitude import rescaled
 from paretoid.geometry.points import as_points
 from paretoid.workers import CELLS_PER_CALL, interruptible
 
@@ -105,16 +104,10 @@ def energy(points: ArrayLike) -> float:
         >>> energy([[0, 0], [2, 0]])
         0.25
     """
-    from paretoid.geometry.distances import cdist
+    from paretoid.metrics.riesz import pair_sum
 
-    ours, unit = rescaled(as_points("points", points))
-    exponent, total, done = energy_exponent(ours.shape[1]), 0.0, 0
-    with np.errstate(divide="ignore", over="ignore"):
-        for some in _batches(ours, len(ours)):
-            distances = cdist(ours[done:], some) * unit
-            distances[np.triu_indices(len(some))] = np.inf
-            total, done = total + 2 * (distances**-exponent).sum(), done + len(some)
-    return float(total)
+    ours = as_points("points", points)
+    return 2 * pair_sum(ours, energy_exponent(ours.shape[1]))
 
 
 def energy_exponent(objectives: int) -> int:

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from paretoid.plots.indicators import plot_comparison, plot_curve
+from paretoid.plots.scores import plot_scores
 from paretoid.plots.style import save
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "plot_comparison",
     "plot_curve",
     "plot_front",
+    "plot_scores",
     "plot_selection",
     "save",
 ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
@@ -25,6 +25,8 @@ from paretoid.tables.loading import mapped
 from paretoid.tables.reading import read
 from paretoid.tables.stacking import Stacked, stacked
 from paretoid.tables.table import Table
+
+Patterns: TypeAlias = str | Path | list[str]
 
 _CELLS_PER_PARTITION = 4_000_000
 
@@ -53,8 +55,13 @@ class Files(Partitions):
             part.spellings = spellings
 
 
-def matching(pattern: str | Path) -> list[str]:
-    """Return the file of that name, a folder's Parquet files, or else those that match, sorted."""
+def matching(pattern: Patterns) -> list[str]:
+    """Return the file of that name, a folder's Parquet files, or else those that match, sorted.
+
+    For several patterns, return the files of each in turn, and none twice.
+    """
+    if isinstance(pattern, list):
+        return list(dict.fromkeys(path for each in pattern for path in matching(each)))
     if Path(pattern := str(pattern)).is_dir() and (inside := files_in(Path(pattern))):
         return list(map(str, inside))
     found = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
@@ -89,7 +96,7 @@ def read_many(
     return Files(*_parts(pattern, convert, options))
 
 
-def read_together(pattern: str | Path, **options: Any) -> Stacked:
+def read_together(pattern: Patterns, **options: Any) -> Stacked:
     """Return the files that match `pattern` as one table in memory, checked as by `read_many`."""
     parts, first = _parts(pattern, attrgetter("cells"), options)
     tables = []
@@ -101,11 +108,17 @@ def read_together(pattern: str | Path, **options: Any) -> Stacked:
                     f"{part.name} has other columns than the rest: {ours[:200]}, not {others[:200]}"
                 )
             tables.append((part.table, part.first_row))
-    return stacked(str(pattern), tables)
+    return stacked(_title(pattern), tables)
+
+
+def _title(pattern: Patterns) -> str:
+    if not isinstance(pattern, list):
+        return str(pattern)
+    return pattern[0] + f" and {len(pattern) - 1:,} more" * (len(pattern) > 1)
 
 
 def _parts(
-    pattern: str | Path, convert: Callable[[Table], pd.DataFrame], options: dict[str, Any]
+    pattern: Patterns, convert: Callable[[Table], pd.DataFrame], options: dict[str, Any]
 ) -> tuple[list["File"], Table]:
     """Return the partitions, and the first that has rows."""
     stated = {name: value for name, value in options.items() if value is not None}
@@ -115,7 +128,7 @@ def _parts(
     pieces = [(path, *piece) for path in matching(pattern) for piece in _pieces(path)]
     first = next((table for piece in pieces if (table := make(*piece).opened().table)), None)
     if first is None:
-        raise ValueError(f"the files that match {pattern} have no rows")
+        raise ValueError(f"the files that match {_title(pattern)} have no rows")
     make = partial(make, columns=list(first.cells), mark=first.mark, keywords=first.keywords)
     return [make(*piece) for piece in pieces], first
 

@@ -74,12 +74,7 @@ class Archive(NamedTuple):
         """Return the hypervolume's reference point, in the input's units and signs."""
         if self.ref is not None:
             return self.ref
-        signs, logs = self.objectives.signs, self.objectives.logs
-        low, high = logged(self.low, logs), logged(self.high, logs)
-        worst, span = np.where(signs > 0, high, low), high - low
-        # A constant objective gets room of its own size, or every volume would be 0.
-        room = np.where(span > 0, _REF_MARGIN * span, np.maximum(_REF_MARGIN * np.abs(worst), 1))
-        return unlogged(worst + signs * room, logs)
+        return reference_point(self.low, self.high, self.objectives)
 
     def scaled_ref(self) -> Floats:
         """Return the reference point among the points of a linear scale."""
@@ -102,6 +97,16 @@ class Archive(NamedTuple):
         if self.designs is None:
             return self.table.take(rows)
         return design_rows(self.table, self.objectives, self.designs, self.values, rows)
+
+
+def reference_point(low: Floats, high: Floats, aims: Objectives) -> Floats:
+    """Return the hypervolume's default reference point for rows with this range."""
+    signs, logs = aims.signs, aims.logs
+    low, high = logged(low, logs), logged(high, logs)
+    worst, span = np.where(signs > 0, high, low), high - low
+    # A constant objective gets room of its own size, or every volume would be 0.
+    room = np.where(span > 0, _REF_MARGIN * span, np.maximum(_REF_MARGIN * np.abs(worst), 1))
+    return unlogged(worst + signs * room, logs)
 
 
 def pool_of(

@@ -26,16 +26,26 @@ class Designs(NamedTuple):
 
 def group_keys(table: InputTable, by: Any, columns: list[int]) -> Keys:
     """Return the values of `by`. Any that are columns join `columns`."""
-    is_several = isinstance(by, list) and 0 < len(by) != table.count and isinstance(by[0], str)
-    keys = [] if by is None else by if is_several else [by]
-    return [per_row(table, "by", key, columns) for key in keys]
+    return [per_row(table, "by", key, columns) for key in several(table, by)]
+
+
+def several(table: InputTable, by: Any) -> list[Any]:
+    """Return `by` as a list of keys, each a column or a value for every row."""
+    if not isinstance(by, list | tuple) or not len(by):
+        return [] if by is None else [by]
+    if len(by) > len(table.names) and np.ndim(by[0]) == 0:
+        return [by]
+    if any(np.ndim(key) == 1 and len(key) == table.count for key in by):
+        return list(by)
+    are_names = all(isinstance(key, str) and key in table.names for key in by)
+    return list(by) if are_names or len(by) != table.count else [by]
 
 
 def grouped(keys: Keys, rows: Ints) -> Groups:
     """Split `rows` by name, in order of appearance. Rows without a name form a group too."""
     if not keys:
         return {None: rows}
-    codes, names = _factorised(keys, rows)
+    codes, names = factorised(keys, rows)
     parts = np.split(rows[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum()[:-1])
     return dict(zip(names.tolist(), parts, strict=True))
 
@@ -54,7 +64,7 @@ def average(
         raise CellError(int(rows[unnamed][0]), table.names[columns[0]], problem, str)
     # Designs that a bound rules out altogether are averaged too, for the compromise's yardstick.
     some = eligible.unbounded[np.isfinite(values[eligible.unbounded]).all(axis=1)]
-    codes, is_eligible = _factorised(keys + groups, some)[0], np.isin(some, rows)
+    codes, is_eligible = factorised(keys + groups, some)[0], np.isin(some, rows)
     counts = is_eligible | ~np.isin(codes, codes[is_eligible])
     some, codes = some[counts], codes[counts]
     firsts, spreads = np.arange(table.count), np.full_like(values, np.nan)
@@ -92,7 +102,8 @@ def design_rows(
     return frame
 
 
-def _factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
+def factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
+    """Return a code for each of `rows`, and the names that the codes stand for."""
     import pandas as pd
 
     levels = [pd.Index(key[rows]) for key in keys]

@@ -6,7 +6,8 @@ import numpy as np
 
 from paretoid.arrays import Floats, Ints
 from paretoid.selection.candidates.archive import Archive
-from paretoid.selection.candidates.objectives import unlogged
+from paretoid.selection.candidates.objectives import Objectives, unlogged
+from paretoid.selection.candidates.scaling import Scale
 from paretoid.selection.options import Options
 from paretoid.views import counted
 
@@ -16,24 +17,17 @@ _MAX_LISTED = 12
 def describe_archive(archive: Archive, options: Options, picks: int, candidates: int) -> list[str]:
     """Return a few lines on the columns that were used, the rows dropped and the scale."""
     aims, table = archive.objectives, archive.table
-    names = aims.names if table.is_named else [f"column {name}" for name in aims.names]
     rows = candidates + sum(archive.dropped.values())
     groups = f" in {counted(len(archive.pools), 'group')}" if archive.is_grouped else ""
-    directions = (
-        f"{name} ({'maximise' if upwards else 'minimise'})"
-        for name, upwards in zip(names, aims.maximise, strict=True)
-    )
     lines = [
         f"Picked {picks:,} of {counted(candidates, 'candidate')}{groups}, "
         f"from {counted(rows, 'row')}.",
-        f"Objectives: {', '.join(directions)}",
+        describe_objectives(aims.names, aims.maximise, table.is_named),
     ]
     if others := [str(name) for at, name in enumerate(table.names) if at not in aims.columns]:
         more = f" and {len(others) - _MAX_LISTED} more" if len(others) > _MAX_LISTED else ""
         lines.append(f"Other columns: {', '.join(others[:_MAX_LISTED])}{more}")
-    if archive.dropped:
-        reasons = (f"{count:,} {reason}" for reason, count in archive.dropped.items())
-        lines.append(f"Dropped: {', '.join(reasons)}")
+    lines += describe_dropped(archive.dropped)
     if 1 < picks == sum(len(pool.rows) for pool in archive.pools):
         lines.append(f"There are only {picks:,} distinct candidates, so all are returned.")
     if archive.designs is not None:
@@ -42,14 +36,39 @@ def describe_archive(archive: Archive, options: Options, picks: int, candidates:
         lines.append(f"Averaged: {counted(len(repeats), 'design')}, of {counts} rows each")
     if options.near is not None:
         lines.append(f"Near: {_spelt(archive, aims.levels('near', options.near, np.nan))}")
+    return lines + describe_scale(archive.scale, aims, table.is_named)
+
+
+def describe_objectives(names: list[str], maximise: list[bool], are_named: bool) -> str:
+    """Return a line with the objectives and their directions."""
+    directions = (
+        f"{name} ({'maximise' if upwards else 'minimise'})"
+        for name, upwards in zip(_titles(names, are_named), maximise, strict=True)
+    )
+    return f"Objectives: {', '.join(directions)}"
+
+
+def describe_dropped(dropped: dict[str, int]) -> list[str]:
+    """Return a line on the rows that were dropped, if any were."""
+    reasons = (f"{count:,} {reason}" for reason, count in dropped.items())
+    return [f"Dropped: {', '.join(reasons)}"] if dropped else []
+
+
+def describe_scale(scale: Scale, aims: Objectives, are_named: bool) -> list[str]:
+    """Return a line on the scale, and one for each far tail."""
+    names = _titles(aims.names, are_named)
     logs = f", with logarithms of {', '.join(names[at] for at in aims.logs)}" * bool(aims.logs)
-    lines.append(f"Scale: {archive.scale.name}{logs}")
-    for at in archive.scale.tails:
-        start = unlogged(archive.scale.origin + archive.scale.unit, aims.logs)[at]
+    lines = [f"Scale: {scale.name}{logs}"]
+    for at in scale.tails:
+        start = unlogged(scale.origin + scale.unit, aims.logs)[at]
         lines.append(f"Compressed the far tail of {names[at]}, beyond {start:.4g}")
-    for at in archive.scale.kept_tails:
+    for at in scale.kept_tails:
         lines.append(f"A far tail flattens {names[at]} on this linear scale; where can bound it.")
     return lines
+
+
+def _titles(names: list[str], are_named: bool) -> list[str]:
+    return names if are_named else [f"column {name}" for name in names]
 
 
 def describe_changes(archive: Archive, picks: Ints) -> list[str]:

@@ -11,10 +11,11 @@ import numpy as np
 from paretoid import metrics
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
-from paretoid.geometry.blocks import pad, squared_distances, to_blocks
+from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH, Lanes
 from paretoid.metrics.indicators import energy_exponent
+from paretoid.metrics.riesz import inverse_powers
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.workers import Workers
@@ -134,11 +135,7 @@ def _annealed(
 @helper
 def _terms(points: Floats, point: int, blocks: Floats, block: int, exponent: int) -> Lanes:
     """Return distance^−exponent from a point to each of a block."""
-    inverse = 1.0 / squared_distances(points, point, blocks, block, False)
-    result = lanes.sqrt(inverse) if exponent % 2 else inverse
-    for _ in range((exponent - 1) // 2):
-        result = result * inverse
-    return lanes.minimum(result, _GREATEST_TERM)
+    return lanes.minimum(inverse_powers(points, point, blocks, block, exponent), _GREATEST_TERM)
 
 
 @kernel

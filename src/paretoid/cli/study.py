@@ -1,0 +1,125 @@
+"""`paretoid score`: the files of a study, the sets in them, and the reference front."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+
+from paretoid.cli.archive import groups, naming_cells, restated
+from paretoid.cli.options import Data, Reading, numbers
+from paretoid.cli.patterns import is_pattern
+from paretoid.cli.source import find, listed, opened
+from paretoid.scoring.reference import ReferenceCellError
+from paretoid.selection.candidates.eligibility import eligible_rows
+from paretoid.selection.candidates.table import InputTable
+from paretoid.selection.options import Options
+from paretoid.tables import Table
+from paretoid.tables.errors import Option, ReadError
+from paretoid.tables.stacking import Stacked
+from paretoid.tables.tidying import ROW_NAMES
+
+_RULES = "where", "constraints", "tolerance", "feasible"  # by which a file may rule rows out
+
+
+def matched(files: list[str]) -> tuple[list[str], bool]:
+    """Return the files that the arguments name, and whether they are to be stacked."""
+    if len(files) == 1 and not is_pattern(files[0], None):
+        return files, False
+    from paretoid.tables.many import matching
+
+    return matching(files), True
+
+
+def keys(table: Table, frame: pd.DataFrame, by: str | None, data: Data) -> list[Any]:
+    """Return the keyword `by`: columns of `frame`, and the run, file or folder of each row."""
+    paths = table.files if isinstance(table, Stacked) else table.source
+    files = pd.Series(paths, frame.index, "category", name="file")
+    if by is None:
+        return [files] if isinstance(table, Stacked) else []
+    own = {str(name).casefold() for name in table.cells.columns}
+    items = list(dict.fromkeys(map(str, listed(table, by))))
+    words = [None if item.casefold() in own else item.casefold() for item in items]
+    runs = pd.Series(table.runs, frame.index, name="run")
+    if "file" in words:  # each one's count from 1
+        runs = runs - runs.groupby(files, observed=True).transform("min") + 1
+    folders = files.map(lambda path: str(Path(path).parent)).rename("folder")
+    places = {"file": files, "folder": folders, "run": runs}
+    result: list[Any] = []
+    for item, word in zip(items, words, strict=True) if words != ["none"] else ():
+        if word in places:
+            result.append(places[word])
+        else:
+            result += [groups(table, frame, str(name), data) for name in find(table, "--by", item)]
+    return result
+
+
+class Reference(NamedTuple):
+    """The file of the reference front, if there is one, and how to read it."""
+
+    file: str | None
+    reading: Reading
+
+    @classmethod
+    def named(cls, file: str | None, settings: list[str]) -> Self:
+        """Take `settings` such as "sheet=front", each of which is an option of `Reading`."""
+        known, values = [field.name for field in fields(Reading)], dict[str, Any]()
+        for setting in settings:
+            name, _, value = setting.partition("=")
+            if name not in known or not value:
+                raise ValueError(
+                    f"--reference-reading takes NAME=VALUE with one of {', '.join(known)}, "
+                    f"got {setting!r}"
+                )
+            if name == "join":
+                values.setdefault(name, []).append(value)
+            else:
+                values[name] = numbers(name, value, int)[0] if name == "footer" else value
+        return cls(file, Reading(**values))
+
+    @property
+    def paths(self) -> list[str]:
+        return [] if self.file is None else matched([self.file])[0] + (self.reading.join or [])
+
+    @contextmanager
+    def opened(self, *, by_name: bool) -> Iterator[tuple[Table | None, pd.DataFrame | None]]:
+        """Give the table and its front. A complaint about a cell of that names the file's line."""
+        if self.file is None:
+            yield None, None
+            return
+        is_many = is_pattern(self.file, None)
+        with _own_options(), opened(self.file, self.reading, is_many=is_many) as table:
+            front = _front(table, by_name and table.named)
+        try:
+            yield table, front
+        except ReferenceCellError as error:
+            with _own_options():
+                raise restated(table, error, int(front.index[error.row])) from None
+
+
+def _front(table: Table, by_name: bool) -> pd.DataFrame:
+    """Return the rows that the table does not rule out, and the columns that may be objectives."""
+    frame = table.values.reset_index(drop=True)
+    if rules := {name: table.keywords[name] for name in _RULES if name in table.keywords}:
+        with naming_cells(table):
+            frame = frame.iloc[eligible_rows(InputTable(frame), Options(**rules)).rows]
+    if not by_name and "objectives" in table.keywords:
+        return frame.iloc[:, InputTable(table.values).find("", table.keywords["objectives"])]
+    return frame.drop(columns=ROW_NAMES, errors="ignore")
+
+
+@contextmanager
+def _own_options() -> Iterator[None]:
+    """Make the reader's advice name the option that applies to the reference."""
+
+    def spell(option: Option) -> str:
+        value = "none" if option == ("header", 0) else option.value
+        return f"--reference-reading {option.name}={'...' if value is None else value}"
+
+    try:
+        yield
+    except ReadError as error:
+        error.args = (error.spelt(spell),)
+        raise

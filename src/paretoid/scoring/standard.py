@@ -1,0 +1,70 @@
+"""What every set is measured against: a reference front, and the scale and points that it gives."""
+
+from collections.abc import Callable
+from functools import partial
+
+import moocore
+import numpy as np
+
+from paretoid import metrics
+from paretoid.arrays import Floats
+from paretoid.geometry.columns import column_range
+from paretoid.geometry.nearest import nearest
+from paretoid.selection.candidates.archive import reference_point
+from paretoid.selection.candidates.objectives import Objectives
+from paretoid.selection.candidates.scaling import Scale, fit_scale
+from paretoid.selection.options import ScaleOption
+from paretoid.selection.search.hypervolume.measuring import volume
+from paretoid.workers import Workers
+
+_MOOCORE_PAIRS = 200_000  # of rows; from here on `nearest` finds IGD at least twice as fast
+
+
+class Standard:
+    """Measures sets of distinct rows, which like the front and `ref` are in the input's units."""
+
+    def __init__(
+        self,
+        front: Floats,
+        aims: Objectives,
+        scale: ScaleOption,
+        ref: Floats | None,
+        workers: Workers,
+    ) -> None:
+        self._workers = workers
+        low, high = column_range(front, workers)
+        fitted = partial(fit_scale, scale, front, low, high, aims)
+        self.scale = fitted(linear=False)
+        self._linear = fitted(linear=True) if self.scale.tails else self.scale
+        self.ref = reference_point(low, high, aims) if ref is None else ref
+        self.ideal = np.where(aims.signs > 0, low, high)
+        self._front = self._points(front, self.scale)
+        self._ideal = self._points(self.ideal[None], self.scale)[0]
+        self._ref = self._points(self.ref[None], self._linear)[0]
+
+    def measure(self, values: Floats, indicators: list[str], *, exactly: bool) -> list[float]:
+        """Return each of the `indicators` for one set, perhaps with an estimated hypervolume."""
+        points, factor = self._points(values, self.scale), self.scale.factor
+        measures: dict[str, Callable[[], float]] = {
+            "igd": lambda: self._mean_distance(points, plus=False) * factor,
+            "igd+": lambda: self._mean_distance(points, plus=True) * factor,
+            "hypervolume": lambda: self._volume(values, exactly),
+            "epsilon": lambda: metrics.epsilon(points, self._front) * factor,
+            "r2": lambda: metrics.r2(points, self._ideal) * factor,
+            "energy": lambda: metrics.energy(points * factor),
+        }
+        return [measures[name]() for name in indicators]
+
+    def _mean_distance(self, points: Floats, *, plus: bool) -> float:
+        if len(points) * len(self._front) < _MOOCORE_PAIRS:
+            return float((moocore.igd_plus if plus else moocore.igd)(points, self._front))
+        _, squared = nearest(self._front, points, self._workers, plus=plus)
+        return float(np.sqrt(squared).mean())
+
+    def _volume(self, values: Floats, exactly: bool) -> float:
+        factor = self._linear.factor
+        points = self._points(values, self._linear) * factor
+        return volume(points, self._ref * factor, exactly=exactly)
+
+    def _points(self, values: Floats, scale: Scale) -> Floats:
+        return scale.apply(values, np.arange(len(values)), self._workers)
