@@ -58,17 +58,21 @@ class Rerun(NamedTuple):
     """How to select again: a command or a call, to which a report adds bounds and included rows.
 
     Attributes:
-        head: The whole command, or the call without its closing bracket, but for those two.
-        gaps: For a column's name, the cells that are no numbers, which must be ruled out before
-            it is compared by size. It gives None if `where` cannot reach the column.
+        head: The whole command, or the call up to its last argument, but for those two.
+        tail: The rest of the call.
+        reaches: Tells whether `where` can compare the column of that name.
+        gaps: For such a column of numbers, gives the cells that are none, which must be ruled out
+            before it is compared by size.
     """
 
     language: Literal["shell", "python"]
     head: str
+    tail: str
     where: list[str]
     include: list[int]
     note: str
-    gaps: Callable[[str], list[str] | None]
+    reaches: Callable[[str], bool]
+    gaps: Callable[[str], list[str]]
 
 
 class DecisionView(NamedTuple):

@@ -46,7 +46,9 @@ def doubtful(model):
 def test_the_page_leads_with_the_answer(visit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     X = customers()
-    X.assign(secret="hush").to_csv("shop.csv")
+    X.reset_index().assign(secret="hush" + X.index).iloc[:, [3, 0, 1, 2]].to_csv(
+        "shop.csv", index=False
+    )
     line = "cluster shop.csv -k 2-3 --exclude secret -o out.csv --report page.html"
     assert cli.run(line.split()) == 0
     page = visit(html := Path("page.html").read_text("utf-8"))

@@ -113,6 +113,31 @@ def test_each_measure_is_explained_where_it_first_appears(indicator):
         assert text.count(f"{entry.label}: {entry.meaning}.") == 1
 
 
+def test_a_page_takes_cells_of_any_type_and_a_series():
+    odd = {
+        "list": [[1, 2]] * 3,
+        "time": pd.to_timedelta([1, 2, 3], "s"),
+        "long": 2**62 + np.arange(3),
+    }
+    frame = pd.DataFrame({"a": [0, 1, 9], "b": [9, 1, 0], "none": None} | odd)
+    html = paretoid.select(frame, 3, objectives=["a", "b"]).to_html()
+    assert cells_of(html)["long"] == [str(2**62 + at) for at in range(3)]
+    assert cells_of(html)["list"] == ["[1, 2]"] * 3
+    assert "1 pick from 1 candidate" in paretoid.select(frame.a, 1).to_html()
+
+
+def test_the_call_of_a_compromise_or_of_knees_gives_them_again():
+    data = np.array([[0, 9], [0.5, 5], [1, 1], [5, 0.5], [9, 0]])
+    feasible = np.arange(5) > 0
+    picks = paretoid.select(data, 2, feasible=feasible)
+    for result in picks.best([1, 30], near=[6, 0]), paretoid.select(data, 2).knees():
+        call = data_of(result.to_html())["rerun"]
+        again = eval(
+            call["head"] + call["tail"], {"paretoid": paretoid, "data": data, "feasible": feasible}
+        )
+        assert again.indices.tolist() == result.indices.tolist() != []
+
+
 def blobs(rows, columns):
     rng = np.random.default_rng(0)
     return 4 * rng.normal(size=(3, columns))[np.arange(rows) % 3] + rng.normal(size=(rows, columns))

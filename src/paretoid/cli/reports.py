@@ -1,5 +1,6 @@
 """The web reports of a file: with its name, its own cells, and each row's line."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from paretoid import report
 from paretoid.arrays import Ints
 from paretoid.cli.command import shell_command
 from paretoid.cli.rows import whole_rows
+from paretoid.column_types import is_named_like_an_id
 from paretoid.tables import Table
 from paretoid.tables.stacking import Stacked
-from paretoid.views import Source
+from paretoid.views import Rerun, Source
 
 
 def selection_report(
@@ -28,16 +30,16 @@ def selection_report(
 ) -> str:
     """Return the page of picks from `table`, with the command that selects again."""
     view, source = picks._decision(best, knees), _source(table)
-    found, call = view.source.take, view.rerun
+    found, included = view.source.take, view.rerun.include
 
     def means(rows: Ints) -> pd.DataFrame:
         cells = whole_rows(table, picks, found(rows), keywords).reset_index(drop=True)
         return cells.iloc[:, :-2] if isinstance(table, Stacked) else cells  # without its places
 
-    def gaps(name: str) -> list[str] | None:
-        column = next((own for own in table.cells if str(own) == name), None)
-        if column is None or name in picks.objectives:
-            return None if column is None else []
+    columns = {str(column): column for column in table.cells}
+
+    def gaps(name: str) -> list[str]:
+        column = columns[name]
         if table.values[column].dtype.kind not in "iuf":
             return []
         is_gap = table.values[column].isna().to_numpy()
@@ -48,7 +50,7 @@ def selection_report(
     if "average_by" in keywords:
         source = source._replace(take=means)
     head, note = shell_command(context)
-    rerun = call._replace(language="shell", head=head, where=[], note=note, gaps=gaps)
+    rerun = Rerun("shell", head, "", [], included, note, columns.__contains__, gaps)
     return report.selection_page(view._replace(source=source, rerun=rerun))
 
 
@@ -60,11 +62,14 @@ def clustering_report(
 
     is_described = issparse(features.X) or not features.are_vectors
     view = answers_view(model, features.X, features.terms, stability, described=is_described)
-    source, shown, take = _source(table), view.features, view.source.take
+    # What the user excluded stays out of the page, unless its name says that it is the rows' id.
+    excluded = [name for name in table.cells if left_out.get(str(name)) == "excluded"]
+    hidden = [name for name in excluded if not is_named_like_an_id(name)]
+    source, shown, take = _source(table, hidden), view.features, view.source.take
     assert take is not None
     if features.are_vectors:  # what stands beside them tells a reader more than their numbers
-        beside = list(table.cells.columns.difference(features.names, sort=False))
-        shown = [name for name in beside if left_out.get(str(name)) != "excluded"]
+        beside = list(table.cells.columns.difference([*features.names, *hidden], sort=False))
+        shown = [name for name in beside if name not in excluded]
         shown += view.features * (issparse(features.X) or not beside)
 
         def cells(rows: Ints) -> pd.DataFrame:
@@ -77,9 +82,9 @@ def clustering_report(
     return report.clustering_page(view._replace(source=source, features=shown, left_out=left_out))
 
 
-def _source(table: Table) -> Source:
+def _source(table: Table, hidden: Sequence[Any] = ()) -> Source:
     return Source(
-        take=lambda rows: table.rows(rows).reset_index(drop=True),
+        take=lambda rows: table.rows(rows).drop(columns=list(hidden)).reset_index(drop=True),
         places=partial(_places, table),
         numbers=lambda rows: table.values.iloc[rows],
         name=Path(table.source).name,

@@ -132,7 +132,7 @@ def _sheet(view: DecisionView, rows: Ints, axes: list[Axis]) -> Sheet:
         if len(cells) < len(rows):
             rest = Column.of(name, pd.Series(values[len(cells) :])).cells
             cells = pa.concat_arrays([cells, rest])
-        label = axis.name if columns[at].label != name else name
+        label = axis.name if columns[at].is_position else columns[at].label
         own = {"cells": cells, "numbers": values, "given_axis": axis._replace(name=label)}
         columns[at] = replace(columns[at], label=label, objective=j, **own)
     if selection.groups and view.by is None:

@@ -173,7 +173,8 @@ def _axes(
             pair.append(derived[-1])
         for name, values in zip(picture.features * (not pair), picture.points.T, strict=False):
             if str(name) not in held:  # such as dates, which were clustered as seconds
-                derived.append(Column.derived(title(name), values))
+                is_time = any(own.name == str(name) for own in sheet.columns)
+                derived.append(Column.derived(title(name) + ", in seconds" * is_time, values))
             pair.append(held.get(str(name)) or derived[-1])
         pairs.append([*pair, None][:2])
     return derived, pairs[0]

@@ -102,7 +102,7 @@ def _marks(view: DecisionView, at: dict[int, int]) -> list[dict[str, Any]]:
 
 def _preference(view: DecisionView, objectives: list[Column]) -> str:
     """Say which weights and levels gave the compromise."""
-    labels = {column.name: column.label for column in objectives}
+    labels = dict(zip(view.selection.objectives, (c.label for c in objectives), strict=True))
     spelt = {
         kind: ", ".join(f"{labels[name]} {value:.10g}" for name, value in values.items())
         for kind, values in view.preference.items()
@@ -121,17 +121,17 @@ def _weights(held: Held) -> float | Floats | None:
 
 
 def _rerun(view: DecisionView, held: Held, at: dict[int, int]) -> dict[str, Any]:
-    def gaps(column: Column) -> list[str] | None:
-        found = None if column.is_index else view.rerun.gaps(column.name)
-        if found is None or column.kind != "number":
-            return found and []
-        return found if len(found) <= _MOST_GAPS else None
+    rerun = view.rerun
 
-    is_whole = [len(column.cells) == len(held.rows) for column in held.sheet.columns]
-    return view.rerun._asdict() | {
-        "gaps": [
-            gaps(c) if whole else None
-            for c, whole in zip(held.sheet.columns, is_whole, strict=True)
-        ],
-        "include": [(at[row], row) for row in view.rerun.include if row in at],
+    def gaps(column: Column) -> list[str] | None:
+        """Return what to rule out before a column is bounded, or None if it cannot be."""
+        if len(column.cells) < len(held.rows) or column.is_index or not rerun.reaches(column.name):
+            return None
+        if column.kind != "number" or column.objective is not None:  # its gaps are ruled out
+            return []
+        return found if len(found := rerun.gaps(column.name)) <= _MOST_GAPS else None
+
+    return {name: getattr(rerun, name) for name in ("language", "head", "tail", "where")} | {
+        "gaps": list(map(gaps, held.sheet.columns)),
+        "include": [(at[row], row) for row in rerun.include if row in at],
     }

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -19,9 +20,11 @@ from paretoid.report.figures import axis_data
 from paretoid.report.notation import Notation
 from paretoid.tables import formulas
 from paretoid.tables.cells import TEXT, text_of
+from paretoid.tables.tidying import ROW_NAMES
 from paretoid.views import Source, title
 
 _ISO_DATE = r"^(\d{4}-\d\d-\d\d([T ]\d.*)?)?$"
+_NO_NAME = r"^(-?\d+ days|\d\d?:\d\d|[\[({]|(?i:true|false)$|$)"
 _NAMES_A_ROW = re.compile(r"name|key|code|number|trial|design|sample|case", re.IGNORECASE)
 _LONGEST_ID, _LONGEST_SHOWN = 60, 60  # characters
 _PAPER = 85  # characters across, beside the numbers and counts that a table adds
@@ -69,9 +72,10 @@ class Column:
         ):
             values = None  # a script could not tell such long integers apart
         is_position = isinstance(name, int | np.integer)
+        label = title(name) if is_position else "row name" if name == ROW_NAMES else str(name)
         return cls(
             str(name),
-            title(name) if is_position else str(name),
+            label,
             text,
             values,
             is_position=is_position,
@@ -90,6 +94,14 @@ class Column:
             return "number"
         is_dated = pc.all(pc.match_substring_regex(self.cells, _ISO_DATE)).as_py()
         return "date" if is_dated and pc.any(pc.not_equal(self.cells, "")).as_py() else "text"
+
+    @property
+    def is_words(self) -> bool:
+        """Whether it is text that could name things, as lengths of time and lists could not."""
+        return (
+            self.kind == "text"
+            and not pc.all(pc.match_substring_regex(self.cells, _NO_NAME)).as_py()
+        )
 
     @cached_property
     def notation(self) -> Notation:
@@ -275,19 +287,15 @@ def _index_columns(index: pd.Index, rows: Ints) -> list[Column]:
 
 
 def _identifier(columns: list[Column]) -> Column | None:
-    """Return the first column that is named like an id, or else holds short, distinct names."""
+    """Return the first column of short, distinct cells that is named like an id, or holds words."""
 
     def is_distinct(column: Column) -> bool:
         longest = pc.max(pc.utf8_length(column.cells)).as_py() or 0
         return len(pc.unique(column.cells)) == len(column.cells) and longest <= _LONGEST_ID
 
-    named = (column for column in columns if is_named_like_an_id(column.name))
-    distinct = (
-        column
-        for column in columns
-        if (column.kind == "text" or _NAMES_A_ROW.fullmatch(column.name)) and is_distinct(column)
-    )
-    return next(named, None) or next(distinct, None)
+    named = [column for column in columns if is_named_like_an_id(column.name)]
+    others = (c for c in columns if c.is_words or _NAMES_A_ROW.fullmatch(c.name))
+    return next(filter(is_distinct, chain(named, others)), named[0] if named else None)
 
 
 def _without_folder(places: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The call that makes a selection again, for a report to add bounds to."""
 
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -11,16 +12,25 @@ from paretoid.selection.options import Options
 from paretoid.views import Rerun
 
 _UNSPELT = "k", "where", "include", "n_jobs", "progress"
-_MOST_ITEMS = 50  # a longer list has an item for each row
+_PER_ROW = "by", "feasible"
+_MOST_ITEMS = 200
 WHOLE_ARCHIVE = "It selects from the whole archive, not only from the part on this page."
 _PARTS = "outside the zoom", "in other groups"
 
 
-def python_call(archive: Archive, options: Options) -> Rerun:
-    """Return the call of `select` on `data`. An array among its options stands as a name."""
+def python_call(archive: Archive, options: Options, question: str) -> Rerun:
+    """Return the call of `select` on `data`, and then any `question` to its result.
+
+    An array among the options stands as a name.
+    """
     arguments, named = ["data", *[str(options.k)] * (options.k is not None)], []
     for name, value in options._asdict().items():
-        text = _literal(value)
+        is_per_row = (
+            name in _PER_ROW
+            and not isinstance(value, str)
+            and np.size(value) == archive.table.count > 2
+        )
+        text = None if is_per_row else _literal(value)
         if name not in _UNSPELT and text != repr(Options._field_defaults[name]):
             arguments.append(f"{name}={text or name}")
             named += [name] * (text is None)
@@ -30,7 +40,17 @@ def python_call(archive: Archive, options: Options) -> Rerun:
         note += " " + WHOLE_ARCHIVE
     where = [options.where] if isinstance(options.where, str) else list(options.where or ())
     head = f"paretoid.select({', '.join(arguments)}"
-    return Rerun("python", head, where, _included(archive, options), note, partial(_gaps, archive))
+    names = Counter(map(str, archive.table.names))
+    return Rerun(
+        language="python",
+        head=head,
+        tail=f"){question}",
+        where=where,
+        include=_included(archive, options),
+        note=note,
+        reaches=lambda name: names[name] == 1,
+        gaps=partial(_gaps, archive),
+    )
 
 
 def _included(archive: Archive, options: Options) -> list[int]:
@@ -59,14 +79,9 @@ def _literal(value: Any) -> str | None:
     return f"({listed}{',' * (len(items) == 1)})" if isinstance(value, tuple) else f"[{listed}]"
 
 
-def _gaps(archive: Archive, name: str) -> list[str] | None:
+def _gaps(archive: Archive, name: str) -> list[str]:
     import pandas as pd
 
-    found = [at for at, own in enumerate(archive.table.names) if str(own) == name]
-    if len(found) != 1:
-        return None
-    if found[0] in archive.objectives.columns:  # a row with a gap there is ruled out already
-        return []
-    cells = pd.Series(archive.table.cells(found[0]))
+    cells = pd.Series(archive.table.cells(list(map(str, archive.table.names)).index(name)))
     words = cells[pd.to_numeric(cells, errors="coerce").isna()]
-    return list(dict.fromkeys("" if pd.isna(word) else str(word) for word in words.unique()))
+    return list(words.map(str).mask(words.isna(), "").unique())

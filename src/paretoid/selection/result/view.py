@@ -53,8 +53,19 @@ def decision_view(picks: "Selection", best: "Selection | None", knees: Ints | No
         preference={} if best is None else _preference(best),
         knees=knees,
         earlier=list(archive.earlier or []),
-        rerun=python_call(archive, options),
+        rerun=python_call(archive, options, _question(picks)),
     )
+
+
+def _question(picks: "Selection") -> str:
+    """Return the call of the method that gave these picks, if `select` itself did not."""
+    if picks._method == KNEES:
+        return f".knees({max(len(part.picks) for part in picks._parts)})"
+    if picks._method != COMPROMISE:
+        return ""
+    asked = _preference(picks)
+    near = f", near={asked['levels']}" if "levels" in asked else ""
+    return f".best({asked['weights']}{near})"
 
 
 def _preference(best: "Selection") -> dict[str, dict[str, float]]:

@@ -31,7 +31,7 @@ function spellCommand(where, include) {
   }
   const list = (items) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
   const lists = Object.entries({ include, where }).filter(([, items]) => items.length);
-  return `${[rerun.head, ...lists.map(([name, items]) => `${name}=${list(items)}`)].join(", ")})`;
+  return `${[rerun.head, ...lists.map(([name, items]) => `${name}=${list(items)}`)].join(", ")}${rerun.tail}`;
 }
 
 async function copyCommand() {
