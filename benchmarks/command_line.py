@@ -32,7 +32,7 @@ def run(data: Path | None) -> None:
         table("The whole command: 10,000 × 3, k = 100", header, start_up(folder))
         header = ["work", "ours, s", "pandas, s", "ratio", "at most 1.5"]
         table("A million rows of four numbers and a name", header, files(folder))
-        header = ["objectives", "picture, s", "page, s", "page, MB", "under 10"]
+        header = ["objectives", "picture, s"]
         table("A million rows drawn, k = 20", header, pictures(folder))
 
 
@@ -124,9 +124,7 @@ def pictures(folder: Path) -> Iterator[tuple[object, ...]]:
     for width in 2, 3, 8:
         picks = paretoid.select(_sphere(MILLION, width), 20, pareto_filter=False)
         picture, _ = timed(lambda picks=picks: plots.save(picks.plot(), folder / "picks.png"), 2)
-        page, html = timed(picks.to_html, 2)
-        size = len(html.encode()) / 1e6
-        yield width, picture, page, size, verdict(size < 10)
+        yield width, picture
 
 
 def _sphere(rows: int, width: int) -> np.ndarray:

@@ -155,5 +155,5 @@ def test_no_two_picks_share_a_colour_and_every_number_can_be_read():
 
 def test_ticks_in_a_narrow_range_are_whole():
     ax = paretoid.select(front("DTLZ1", 2, 50) * [1800, 1] + [2400002000, 0], 3).plot()
-    assert "2,400,002,400" in drawn(ax)
+    assert "2,400,002,200" in drawn(ax)
     assert ax.xaxis.get_offset_text().get_text() == ""

@@ -23,6 +23,7 @@ def browser(request, tmp_path_factory):
     with browsers.start(request.param, folder) as driver:
         driver.script.pin(_RECORD_FAULTS)
         yield Page(driver, folder)
+        driver.close()  # or Selenium would wait ten seconds for its own socket
 
 
 @pytest.fixture

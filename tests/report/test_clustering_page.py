@@ -174,6 +174,11 @@ def test_many_clusters_have_their_own_colours_and_numbers(visit):
       .map((path) => path.getAttribute("stroke"))"""
     assert len(set(page.run(strokes)) - {"currentColor"}) == 40
     assert page.violations() == []
+    for _ in "table", "key":
+        page.tab_to(".skip")
+        page.press(Keys.ENTER)
+    page.press(Keys.TAB)
+    assert not page.has_focus("#answer *, #picture *")
     page.click("#key button", 33)
     assert page.texts("#rows .markers span") == ["33"]
     assert len(set(page.run(strokes)) - {"currentColor"}) == 2

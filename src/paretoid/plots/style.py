@@ -66,7 +66,7 @@ def scale_axes(ax: Axes, axes: Sequence[Axis]) -> None:
             getattr(ax, f"set_{letter}ticks")(*axis.ticks())
         elif axis.is_narrow:  # Matplotlib would print the last digits, and an offset
             values, labels = axis.ticks()
-            step = 1 + (letter != "y" and len(values) > 4)
+            step = 1 + (letter != "y" and len(values) > 3)
             getattr(ax, f"set_{letter}ticks")(values[::step], labels[::step])
         low, high = axis.forward(np.array([axis.low, axis.high]))
         margin = 0.05 * (high - low)

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from paretoid.arrays import Floats, Ints
 from paretoid.plots.layout import Axis, objective_axes
+from paretoid.report.column import Column
 from paretoid.report.pages import listing
-from paretoid.report.sheet import Column, Sheet
+from paretoid.report.sheet import Sheet
 from paretoid.views import DecisionView, counted
 
 MOST_ROWS, MOST_PICKS, MOST_COLUMNS = 100_000, 2_000, 2_000

@@ -9,8 +9,8 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.plots.palette import ARCHIVE, INK
 from paretoid.report import figures
+from paretoid.report.column import Column
 from paretoid.report.figures import Layer, Marker, Parallel, Scatter
-from paretoid.report.sheet import Column
 
 
 @dataclass

@@ -8,10 +8,10 @@ from paretoid.arrays import Floats
 from paretoid.plots.layout import MOST_NUMBERED, pick_tints
 from paretoid.plots.palette import ARCHIVE, INK, RULE, colours, ink_on
 from paretoid.report.candidates import Held, hold
+from paretoid.report.column import Column
 from paretoid.report.figures import MOST_DOTS, MOST_SEGMENTS
 from paretoid.report.front import FrontDrawing
 from paretoid.report.pages import page
-from paretoid.report.sheet import Column
 from paretoid.report.terms import with_meanings
 from paretoid.views import DecisionView
 
@@ -40,7 +40,7 @@ def _fields(view: DecisionView, room: int) -> dict[str, Any]:
     drawing = FrontDrawing(objectives, labels, pick_colours, marks, is_numbered)
     data = {
         "sheet": sheet.data(),
-        "tabled": [[own is column for own in sheet.columns].index(True) for column in tabled],
+        "tabled": list(map(sheet.columns.index, tabled)),
         "candidates": selection.candidates,
         "labels": labels,
         "leading": held.leading,

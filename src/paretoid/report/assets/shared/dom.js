@@ -10,6 +10,9 @@ export const percent = (share) => `${(100 * share).toFixed(2)}%`;
 export const clamp = (value, low = 0, high = 1) => Math.min(Math.max(value, low), high);
 
 document.documentElement.classList.add("scripted");
+document.addEventListener("click", ({ target }) => {
+  if (target.matches(".skip")) target.parentElement.querySelector(":scope > .unseen").focus();
+});
 
 /** Makes an element. Children that are strings become text, never markup. */
 export function element(tag, attributes = {}, ...children) {
