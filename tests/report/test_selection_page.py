@@ -280,15 +280,17 @@ def test_a_click_opens_the_pick_that_is_visible(visit):
     frame = pd.DataFrame(
         {"a": [0, 1, 1, 2], "b": [2, 1, 1, 0], "c": [5, 1, 2, 5], "d": [5, 2, 1, 5]}
     )
-    page = visit(paretoid.select(frame, 4, objectives="all").to_html())
+    html = paretoid.select(frame, 4, objectives="all").to_html()
+    for scripts in False, True:
+        page = visit(html, scripts=scripts)
+        places = [page.find("#scatter .disc", at).rect for at in (1, 2)]
+        assert np.hypot(*(places[0][side] - places[1][side] for side in "xy")) > 20
     for limited, title in ("c", "Pick 2"), ("d", "Pick 3"):
         page.type(bound(limited, 1), "1")
         page.click("#scatter .area")  # whose middle is where both lie
         assert page.text("#panel-title") == title
         page.click("#panel-close")
         page.click("#clear")
-    places = [page.find("#scatter .disc", at).rect for at in (1, 2)]
-    assert np.hypot(*(places[0][side] - places[1][side] for side in "xy")) > 20
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])

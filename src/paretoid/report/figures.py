@@ -4,18 +4,19 @@ Places run from 0 to 1. Marks are SVG paths in a square that is stretched over t
 text is HTML, so that it is never stretched or clipped. The script draws again in the same frames.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from paretoid.arrays import Floats
 from paretoid.plots.layout import Axis
+from paretoid.plots.palette import INK
 
 SIDE = 1_000  # of the square
 MOST_DOTS, MOST_SEGMENTS = 6_000, 3_000
 _LINES_IN_A_PATH = 20  # the lines of one path do not darken each other
 _NARROW, _WIDE, _LETTER, _GAP = 205, 460, 7, 8  # pixels: of an axis, a letter, and between ticks
-_OVERHANG = 12  # pixels
+_OVERHANG, _DISC, _PLOT = 12, 20, (460, 320)  # pixels
 
 
 class Layer(NamedTuple):
@@ -40,6 +41,28 @@ class Scatter(NamedTuple):
     y: dict[str, Any] | None
     layers: list[Layer]
     markers: list[Marker]
+
+    def set_apart(self) -> Self:
+        """Move each disc that another would hide to a free spot, with a line back to its place.
+
+        This is for a page without its script, which does the same for the size that a plot has.
+        """
+        size = np.array([_PLOT[0], _PLOT[1] if self.y else _DISC * 2])
+        turns = [(ring, 1 + np.pi * at / (3 * ring)) for ring in range(4) for at in range(6 * ring)]
+        steps = np.array([(0, 0), *((r * np.cos(turn), r * np.sin(turn)) for r, turn in turns)])
+        taken, path = np.full((1, 2), np.inf), ""
+        discs, moved = [], dict[tuple[float, float], dict[str, Any]]()
+        for disc in (marker for marker in self.markers if marker.kind == "disc"):
+            spots = np.array([disc.x, disc.y]) + steps * (_DISC + 4) / size
+            gaps = np.linalg.norm((spots[:, None] - taken) * size, axis=2).min(axis=1)
+            best = int(((gaps >= _DISC) & ((spots >= 0) & (spots <= 1)).all(axis=1)).argmax())
+            ends = SIDE * np.abs(spots[[0, best]] - [0, 1])
+            path += "M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*ends.ravel()) * bool(best)
+            taken, spot = np.vstack([taken, spots[best]]), dict(zip("xy", spots[best], strict=True))
+            moved.setdefault((disc.x, disc.y), spot)
+            discs.append(disc._replace(**spot))
+        signs = [m._replace(**moved.get((m.x, m.y), {})) for m in self.markers if m.kind != "disc"]
+        return self._replace(layers=[*self.layers, Layer(path, INK, 1)], markers=signs + discs)
 
 
 class Parallel(NamedTuple):

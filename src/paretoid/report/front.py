@@ -47,7 +47,7 @@ class FrontDrawing:
         else:
             layers.append(figures.dots(places[:picks, 0], places[:picks, 1], INK, 6))
         across, *up = self._axes[:2]
-        return Scatter(across, up[0] if up else None, layers, markers)
+        return Scatter(across, up[0] if up else None, layers, markers).set_apart()
 
     def parallel(self) -> Parallel:
         """Return every objective, with a line for each row."""

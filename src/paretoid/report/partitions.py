@@ -67,7 +67,7 @@ def draw_picture(answer: Answer, x: Column | None, y: Column | None) -> Scatter:
         if y is None
         else figures.axis_data(y.axis, y.hint)
     )
-    return Scatter(figures.axis_data(x.axis, x.hint), upright, layers, markers)
+    return Scatter(figures.axis_data(x.axis, x.hint), upright, layers, markers).set_apart()
 
 
 def undrawn(answer: Answer, x: Column | None, y: Column | None) -> str:
@@ -82,12 +82,12 @@ def draw_front(answers: list[Answer], fits: list[Column]) -> Scatter:
     """Return the solutions by two distances, or by the only one."""
     across, up = fits[0].places, fits[1].places if fits[1:] else np.full(len(answers), 0.5)
     markers = []
-    for answer, x, y in reversed(list(zip(answers, across, up, strict=True))):
+    for answer, x, y in zip(answers, across, up, strict=True):
         kinds = ["star"] * (answer is answers[0]) + ["knee"] * answer.view.is_runner_up
         markers += [Marker(kind, x, y) for kind in kinds]
         markers.append(Marker("disc", x, y, marker_text(answer.view, answer.name), COLOURS[0]))
     first, *second = (figures.axis_data(column.axis, column.hint) for column in fits)
-    return Scatter(first, second[0] if second else None, [], markers)
+    return Scatter(first, second[0] if second else None, [], markers).set_apart()
 
 
 def most_opposed(scores: Floats) -> list[int]:

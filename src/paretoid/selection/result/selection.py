@@ -335,7 +335,7 @@ class Selection:
         """Return a self-contained web report, and write it to `path` if one is given.
 
         It marks `best` and `knees`, which are results of those methods: by default the compromise
-        for equal weights, and the three sharpest knees.
+        for equal weights, and the three sharpest knees or each group's sharpest.
         """
         from paretoid.report import selection_page
 

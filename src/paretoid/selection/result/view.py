@@ -91,7 +91,7 @@ def marked_knees(picks: "Selection", knees: "Selection | None") -> Ints | None:
         return picks.indices
     if len(picks.objectives) == 1 or len(picks._archive.pools) > _MOST_GROUPS:
         return None
-    return picks.knees(_MOST_KNEES).indices
+    return picks.knees(1 if picks._archive.is_grouped else _MOST_KNEES).indices
 
 
 def marked_compromise(picks: "Selection", best: "Selection | None") -> "Selection":
