@@ -13,6 +13,7 @@ NAMES = [
     "published",
     "hypervolume",
     "indicators",
+    "scoring",
     "pareto_filter",
     "partitions",
     "dask_cluster",

@@ -24,6 +24,7 @@ from paretoid.selection.search.hypervolume.measuring import is_affordable
 from paretoid.selection.search.picking import pick
 from paretoid.workers import Workers
 
+_ROWS_FOR_THREADS = 50  # smaller sets spend their time in Python, where threads only queue
 _GROUPS_PER_STEP = 8  # of the progress bar, for each thread
 
 
@@ -165,6 +166,8 @@ def _picked(
 def _for_each(
     measure: Callable[[Ints], list[float]], sets: list[Ints], workers: Workers
 ) -> list[list[float]]:
+    if max(map(len, sets)) < _ROWS_FOR_THREADS:
+        return [measure(rows) for rows in workers.track(sets, "scoring")]
     step = _GROUPS_PER_STEP * workers.threads
     starts = workers.track(range(0, len(sets), step), "scoring")
     return [row for start in starts for row in workers.map(measure, sets[start : start + step])]

@@ -17,7 +17,7 @@ from paretoid.selection.options import ScaleOption
 from paretoid.selection.search.hypervolume.measuring import volume
 from paretoid.workers import Workers
 
-_MOOCORE_PAIRS = 200_000  # of rows; from here on `nearest` finds IGD at least twice as fast
+_MOOCORE_PAIRS = 50_000  # of rows; from about here on, `nearest` finds IGD sooner
 
 
 class Standard:
@@ -48,7 +48,7 @@ class Standard:
         measures: dict[str, Callable[[], float]] = {
             "igd": lambda: self._mean_distance(points, plus=False) * factor,
             "igd+": lambda: self._mean_distance(points, plus=True) * factor,
-            "hypervolume": lambda: self._volume(values, exactly),
+            "hypervolume": lambda: self._volume(values, points, exactly),
             "epsilon": lambda: metrics.epsilon(points, self._front) * factor,
             "r2": lambda: metrics.r2(points, self._ideal) * factor,
             "energy": lambda: metrics.energy(points * factor),
@@ -61,10 +61,10 @@ class Standard:
         _, squared = nearest(self._front, points, self._workers, plus=plus)
         return float(np.sqrt(squared).mean())
 
-    def _volume(self, values: Floats, exactly: bool) -> float:
+    def _volume(self, values: Floats, points: Floats, exactly: bool) -> float:
+        points = self._points(values, self._linear) if self.scale.tails else points
         factor = self._linear.factor
-        points = self._points(values, self._linear) * factor
-        return volume(points, self._ref * factor, exactly=exactly)
+        return volume(points * factor, self._ref * factor, exactly=exactly)
 
     def _points(self, values: Floats, scale: Scale) -> Floats:
         return scale.apply(values, np.arange(len(values)), self._workers)

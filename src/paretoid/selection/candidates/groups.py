@@ -106,6 +106,11 @@ def factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
     """Return a code for each of `rows`, and the names that the codes stand for."""
     import pandas as pd
 
-    levels = [pd.Index(key[rows]) for key in keys]
-    names = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
-    return names.factorize(use_na_sentinel=False)
+    if len(keys) == 1:
+        return pd.Index(keys[0][rows]).factorize(use_na_sentinel=False)
+    codes = np.zeros(len(rows), np.intp)
+    for key in keys:  # a MultiIndex of all the rows would make a tuple of each
+        own, values = pd.factorize(key[rows])
+        codes, _ = pd.factorize(codes * (len(values) + 1) + own)
+    firsts = rows[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0]
+    return codes, pd.MultiIndex.from_arrays([key[firsts] for key in keys])
