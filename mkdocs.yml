@@ -23,6 +23,7 @@ nav:
   - Guides:
       - deciding.md
       - selecting.md
+      - scoring.md
       - clustering.md
       - after-the-fit.md
       - saving.md
@@ -42,6 +43,7 @@ nav:
       - figures/regret.md
       - figures/hypervolume.md
       - figures/indicators.md
+      - figures/scoring.md
       - figures/pareto_filter.md
       - figures/large-archives.md
       - figures/clustering.md

@@ -1,4 +1,4 @@
-"""Draw the pictures of the README and of pictures.md: python -m docs.images.make"""
+"""Draw the pictures of the README and the manual: python -m docs.images.make"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +9,7 @@ import pandas as pd
 import paretoid
 from benchmarks import browsers
 from paretoid.datasets import front
-from paretoid.plots import save
+from paretoid.plots import plot_scores, save
 
 HERE = Path(__file__).parent
 
@@ -52,7 +52,15 @@ def customers() -> pd.DataFrame:
     return frame.round(1).set_axis(pd.Index([f"C{i:04}" for i in frame.index], name="customer"))
 
 
+def study_scores() -> pd.DataFrame:
+    """Return the scores that the first example of scoring.md leaves."""
+    page, names = (HERE.parent / "scoring.md").read_text("utf-8"), {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    return names["scores"]
+
+
 def main() -> None:
+    save(plot_scores(study_scores()), HERE / "scores.png", dpi=100)
     beams = pd.read_csv(HERE.parents[1] / "examples" / "welded_beam.csv")
     picks = paretoid.select(beams, 8, objectives=["cost", "deflection"])
     save(picks.plot(), HERE / "select.png", dpi=120)

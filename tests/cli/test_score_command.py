@@ -56,6 +56,11 @@ def test_sets_are_filtered_only_if_asked(run):
     assert run("score set.txt --json --pareto-filter").json["rows"][0]["energy"] == 0
 
 
+def test_an_accent_names_one_group_however_it_is_encoded(run):
+    Path("runs.csv").write_text("name,f1,f2\ncaf\u00e9,0,1\ncafe\u0301,1,0\n", "utf-8")
+    assert run(f"{SCORE} --by name").table["name"].tolist() == ["caf\u00e9"]
+
+
 def test_summary_json_and_picture(run, runs):
     summary = run(f"{SCORE} --by algorithm,run --summary --baseline 007 --plot s.svg").table
     assert summary["igd_mark"].tolist() == ["-", "=", "-"]
@@ -68,7 +73,9 @@ def test_summary_json_and_picture(run, runs):
 def test_a_run_without_a_row_is_listed(run, runs):
     result = run(f"{SCORE} --by algorithm,run --where f1<1 --json")
     assert "count as the worst" in result.err
-    assert [row["hypervolume"] for row in result.json["rows"][-5:]] == [0] * 5
+    assert [(row["hypervolume"], row["igd"]) for row in result.json["rows"][-5:]] == [
+        (0, "inf")
+    ] * 5
 
 
 @pytest.mark.parametrize(

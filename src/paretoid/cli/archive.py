@@ -1,5 +1,6 @@
 """From a file and its options to what `select` takes: shared by the commands that select."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -141,7 +142,10 @@ def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> Any:
             return table.files if isinstance(table, Stacked) else [table.source] * len(frame)
     (name,) = find(table, "--by", by, one=True)
     if name not in _compared_exactly(table, data):  # which has its own type already
-        frame[name] = table.text(name)  # 007 and 7 are different groups
+        codes, texts = table.text(name).factorize()  # 007 and 7 are different groups
+        frame[name] = np.array([unicodedata.normalize("NFC", text) for text in texts], object)[
+            codes
+        ]
     return str(name)
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _PANELS_IN_A_ROW = 3
 _MOST_ALGORITHMS = 100
 _LONGEST_NAME = 40
+_LETTER = 0.07  # inches
 _LOG_RATIO = 100  # values that differ by more get a log scale
 _TINTS = {"+": colour(0), "-": colour(1), "=": ARCHIVE}
 
@@ -62,7 +63,7 @@ def plot_scores(
     note = "A dot is a run, and a bar the mean. " * bool(summary["runs"].max() > 1)
     if is_tested:
         note += f"Against {_label(first)}, at {alpha:g}: + better, − worse, = no difference shown"
-    panels = [ax] if ax is not None else _panels(len(names), labels)
+    panels = [ax] if ax is not None else _panels(len(names), labels, note)
     for panel, name in zip(panels, names, strict=True):
         samples = [own[name].to_numpy(float) for own in runs]
         _draw(style.canvas(panel), name, samples, list(summary[f"{name}_mark"]) * bool(is_tested))
@@ -75,12 +76,12 @@ def plot_scores(
     return panels[0]
 
 
-def _panels(count: int, labels: list[str]) -> list[Axes]:
+def _panels(count: int, labels: list[str], note: str) -> list[Axes]:
     import matplotlib.pyplot as plt
 
     across = min(count, _PANELS_IN_A_ROW)
     down = -(-count // across)
-    width = max(3.2 * across, 7.6) + 0.07 * max(map(len, labels))
+    width = max(3.2 * across, 6, 1 + _LETTER * len(note)) + _LETTER * max(map(len, labels))
     figure = plt.figure(figsize=(width, 0.7 + down * (1.1 + 0.3 * len(labels))))
     figure.set_layout_engine("constrained", w_pad=0.15, h_pad=0.15)
     return [figure.add_subplot(down, across, at + 1) for at in range(count)]

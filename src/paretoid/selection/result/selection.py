@@ -307,7 +307,7 @@ class Selection:
             groups = list(self.per_group.items())
             lines += [f"Quality of {name}: {own._quality()}" for name, own in groups[:_MAX_GROUPS]]
             if len(groups) > _MAX_GROUPS:
-                lines.append(f"Quality of {len(groups) - _MAX_GROUPS:,} more groups: not listed")
+                lines.append(f"Quality of {len(groups) - _MAX_GROUPS:,} more groups: see per_group")
         else:
             lines.append(f"Quality: {self._quality()}")
         return "\n".join([*lines, *describe_changes(self._archive, self._picks)])
