@@ -123,6 +123,7 @@ def test_a_page_takes_cells_of_any_type_and_a_series():
     html = paretoid.select(frame, 3, objectives=["a", "b"]).to_html()
     assert cells_of(html)["long"] == [str(2**62 + at) for at in range(3)]
     assert cells_of(html)["list"] == ["[1, 2]"] * 3
+    assert data_of(html)["rerun"]["gaps"][3:] == [None, None, []]  # only the last gets into a call
     assert "1 pick from 1 candidate" in paretoid.select(frame.a, 1).to_html()
 
 

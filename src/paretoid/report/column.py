@@ -21,6 +21,7 @@ from paretoid.tables.cells import TEXT, text_of
 from paretoid.tables.tidying import ROW_NAMES
 from paretoid.views import title
 
+_VERBATIM = "string", "boolean", "integer", "mixed-integer", "date", "datetime", "empty"
 _ISO_DATE = r"^(\d{4}-\d\d-\d\d([T ]\d.*)?)?$"
 _NO_NAME = r"^(-?\d+ days|\d\d?:\d\d|[\[({]|(?i:true|false)$|$)"
 _LONGEST_SHOWN = 60  # characters
@@ -35,6 +36,7 @@ class Column:
         name: As the input has it; `label` is what the page calls it.
         leading: So many first rows must be told apart when their numbers are written.
         objective: Its position among the objectives, if it is one.
+        is_verbatim: Whether `where` knows a cell by this text, as it does not a list or a duration.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Column:
     given_axis: Axis | None = None
     is_index: bool = False
     is_position: bool = False
+    is_verbatim: bool = True
 
     @classmethod
     def of(cls, name: Any, cells: pd.Series, numbers: pd.Series | None = None) -> Self:
@@ -67,6 +70,10 @@ class Column:
             or (known.dtype.kind in "iu" and np.nanmax(np.abs(values)) >= 2**53)
         ):
             values = None  # a script could not tell such long integers apart
+        is_verbatim = (
+            values is not None
+            or pd.api.types.infer_dtype(cells.dropna().astype(object)) in _VERBATIM
+        )
         is_position = isinstance(name, int | np.integer)
         label = title(name) if is_position else "row name" if name == ROW_NAMES else str(name)
         return cls(
@@ -75,6 +82,7 @@ class Column:
             text,
             values,
             is_position=is_position,
+            is_verbatim=is_verbatim,
         )
 
     @classmethod

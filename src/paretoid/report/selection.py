@@ -127,6 +127,8 @@ def _rerun(view: DecisionView, held: Held, at: dict[int, int]) -> dict[str, Any]
         """Return what to rule out before a column is bounded, or None if it cannot be."""
         if len(column.cells) < len(held.rows) or column.is_index or not rerun.reaches(column.name):
             return None
+        if not column.is_verbatim:
+            return None
         if column.kind != "number" or column.objective is not None:  # its gaps are ruled out
             return []
         return found if len(found := rerun.gaps(column.name)) <= _MOST_GAPS else None
