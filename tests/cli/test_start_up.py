@@ -25,7 +25,7 @@ def test_select_loads_only_what_it_needs():
     out, modules = imported("select", "-", "-k", "1", given="1 3\n2 2\n3 1\n")
     assert out == "2,2\n"
     assert "numba" in modules
-    assert not modules & {"sklearn", "matplotlib", "plotly"}
+    assert not modules & {"sklearn", "matplotlib", "jinja2"}
 
 
 def test_predict_loads_only_what_it_needs():
