@@ -15,6 +15,7 @@ NAMES = [
     "indicators",
     "scoring",
     "pareto_filter",
+    "live_archive",
     "partitions",
     "dask_cluster",
     "large",

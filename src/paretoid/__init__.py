@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from paretoid.comparison import compare
     from paretoid.geometry.paths import path_distances
     from paretoid.scoring import score
-    from paretoid.selection import Selection, indicator_curve, select
+    from paretoid.selection import ParetoArchive, Selection, indicator_curve, select
     from paretoid.significance import summarise
 
 __version__ = "0.1.0"
 __all__ = [
     "FMFCMDM",
+    "ParetoArchive",
     "ParetoClustering",
     "Selection",
     "baselines",
@@ -40,6 +41,7 @@ _HOMES = {
     "compare": "comparison",
     "score": "scoring",
     "summarise": "significance",
+    "ParetoArchive": "selection",
     "Selection": "selection",
     "indicator_curve": "selection",
     "select": "selection",

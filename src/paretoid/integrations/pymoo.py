@@ -1,7 +1,6 @@
 """Selection inside pymoo: of survivors, of a bounded archive, and from a whole run."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import wraps
 from typing import Any
 
@@ -10,10 +9,8 @@ import pandas as pd
 
 from paretoid.arrays import Floats, Ints
 from paretoid.extras import require
-from paretoid.geometry.dominance import distinct_front
-from paretoid.selection import Selection, select
+from paretoid.selection import ParetoArchive, Selection, select
 from paretoid.selection.options import Options
-from paretoid.workers import Workers
 
 require("pymoo", "pymoo")
 
@@ -137,21 +134,17 @@ class FrontRecorder(Callback):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        self._variables: list[Any] = []
-        self._values: list[Floats] = []
-        self._filtered = 0  # how many at the start are known to be a front
+        self._archive = ParetoArchive()
 
     @property
     def X(self) -> Any:
         """The solutions' variables, a row each."""
-        self._filter()
-        return np.array(self._variables)
+        return np.array(self._archive.rows)
 
     @property
     def F(self) -> Floats:
         """The solutions' objectives, a row each."""
-        self._filter()
-        return np.array(self._values)
+        return self._archive.values
 
     def select(self, k: int | None = None, **options: Any) -> Selection:
         """Select from the solutions, with the options of `paretoid.select`.
@@ -159,37 +152,24 @@ class FrontRecorder(Callback):  # type: ignore[misc]
         Positions refer to `X` and `F`. Rows hold the variables, as `x1`, `x2` and so on unless
         they have names, and then the objectives `f1`, `f2` and so on.
         """
-        self._filter()
-        if not self._values:
+        if not len(self._archive):
             raise ValueError(
                 "no feasible solution was recorded. If the recorder was given to the algorithm, "
                 "minimize ran a copy of it, which is result.algorithm.callback"
             )
-        variables = pd.DataFrame(self._variables)
-        if not isinstance(self._variables[0], dict):
+        variables = pd.DataFrame(rows := self._archive.rows)
+        if not isinstance(rows[0], dict):
             variables = variables.rename(columns=lambda at: f"x{at + 1}")
-        values = pd.DataFrame(self.F).rename(columns=lambda at: f"f{at + 1}")
+        values = pd.DataFrame(self.F, columns=self._archive.objectives)
         options = {"objectives": range(-values.shape[1], 0), **options}
         return select(pd.concat([variables, values], axis=1), k, **options)
 
     def _update(self, algorithm: Any) -> None:
         # MOEA/D shows a callback only its generation's last child, so listen to the evaluator too.
         heard = _listener_of(algorithm.evaluator).read()
-        for solution in dict.fromkeys([*heard, *_solutions(algorithm.off)]):
-            values = np.array(solution.F, float)
-            if values.size and np.isfinite(values).all() and solution.feas:
-                self._variables.append(copy(solution.X))
-                self._values.append(values)
-        if len(self._values) > 2 * self._filtered + 1000:  # so that the total time is about linear
-            self._filter()
-
-    def _filter(self) -> None:
-        if len(self._values) > self._filtered:
-            with Workers() as workers:
-                front = distinct_front(np.array(self._values), workers)
-            self._variables = [self._variables[at] for at in front]
-            self._values = [self._values[at] for at in front]
-            self._filtered = len(front)
+        solutions = dict.fromkeys([*heard, *_solutions(algorithm.off)])
+        good = [s for s in solutions if np.size(s.F) and np.isfinite(s.F).all() and s.feas]
+        self._archive.add([s.F for s in good], [s.X for s in good])
 
 
 class _Listener:

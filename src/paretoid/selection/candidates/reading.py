@@ -71,7 +71,7 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
 
 
 def _read_rows(data: Any, options: Options, workers: Workers) -> _Rows:
-    table = InputTable(data)
+    table = data if isinstance(data, InputTable) else InputTable(data)
     eligible = feasible_rows(table, options)
     keys = group_keys(table, options.by, eligible.columns)
     naming = [] if options.average_by is None else table.find("average_by", options.average_by)

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from numbers import Integral
 from typing import Any, TypeGuard
@@ -40,12 +40,14 @@ class CellError(ValueError):
 class InputTable:
     """Columns by name or position, as numbers or as they are, and rows in the input's own type."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, cargo: Callable[[Ints], Any] | None = None) -> None:
         self.data = data
+        self.cargo = cargo  # gives what should come back for some rows, in place of their cells
         self._array: NDArray[Any] | None = None
         names = _column_names(data)
         if names is None:
-            self._array = _as_array(data)
+            self._array = as_array(data)
+            self._array = self._array[:, None] if self._array.ndim == 1 else self._array
             names = range(self._array.shape[1])
         self.names: list[Hashable] = list(names)
         self.is_named = self.names != list(range(len(self.names)))
@@ -81,7 +83,7 @@ class InputTable:
 
     def aligned(self, option: str, given: Any) -> Any:
         """Put values for each row in this table's order, if pandas labels both."""
-        if not (_is_pandas(given) and _is_pandas(self.data)) or given.index.equals(self.data.index):
+        if not (is_pandas(given) and is_pandas(self.data)) or given.index.equals(self.data.index):
             return given
         if not (given.index.is_unique and self.data.index.isin(given.index).all()):
             raise ValueError(f"{option} and the data have different row labels; pass a plain array")
@@ -117,7 +119,7 @@ class InputTable:
         """Return a column in the input's own type."""
         if self._array is not None:
             return self._array[:, column]
-        return self.data.iloc[:, column] if _is_pandas(self.data) else self.data[self.names[column]]
+        return self.data.iloc[:, column] if is_pandas(self.data) else self.data[self.names[column]]
 
     def cells(self, column: int) -> NDArray[Any]:
         """Return a column as an array."""
@@ -157,7 +159,7 @@ class InputTable:
     def take(self, rows: Ints) -> Any:
         """Return whole rows, in the input's own type."""
         data = self.data
-        if _is_pandas(data):
+        if is_pandas(data):
             return data.iloc[rows]
         if isinstance(data, list | tuple):
             return type(data)(data[row] for row in rows)
@@ -170,7 +172,7 @@ def _top_level(name: Hashable) -> Hashable:
     return name[0] if isinstance(name, tuple) and name else None
 
 
-def _is_pandas(data: object) -> bool:
+def is_pandas(data: object) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
 
@@ -179,12 +181,13 @@ def _column_names(data: Any) -> Any:
     """Return the names in a structured array, an Arrow table, or a pandas or Polars frame."""
     if isinstance(data, np.ndarray):
         return data.dtype.names
-    if hasattr(data, "column_names") and not _is_pandas(data):
+    if hasattr(data, "column_names") and not is_pandas(data):
         return data.column_names
     return getattr(data, "columns", None)
 
 
-def _as_array(data: Any) -> NDArray[Any]:
+def as_array(data: Any) -> NDArray[Any]:
+    """Return an array of one or two dimensions, or say why there is none."""
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
     try:
@@ -196,7 +199,7 @@ def _as_array(data: Any) -> NDArray[Any]:
     if array.ndim not in (1, 2):
         got = f"shape {array.shape}" if array.ndim else f"a {type(data).__name__}"
         raise ValueError(f"the data must be an array or data frame of rows and columns, got {got}")
-    return array[:, None] if array.ndim == 1 else array
+    return array
 
 
 def number(cell: Any) -> float:

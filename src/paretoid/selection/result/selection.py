@@ -76,7 +76,9 @@ class Selection:
         self.dropped: dict[str, int] = archive.dropped
         self._picks = np.concatenate([part.pool.rows[part.picks] for part in parts])
         self.indices: Ints = self._picks
-        self.rows: Any = archive.take(self._picks) if rows is None else rows
+        self._cells = archive.take(self._picks) if rows is None else rows
+        cargo = archive.table.cargo
+        self.rows: Any = self._cells if cargo is None else cargo(self._picks)
 
     def __len__(self) -> int:
         return len(self.indices)

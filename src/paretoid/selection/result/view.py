@@ -33,7 +33,7 @@ def selection_view(picks: "Selection", best: "Selection | None") -> SelectionVie
         groups=picks.groups,
         counts=picks.counts,
         ranges=picks.ranges,
-        rows=picks.rows,
+        rows=picks._cells,
         summary=picks.summary(),
     )
 

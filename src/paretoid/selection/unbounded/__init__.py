@@ -1,0 +1,1 @@
+"""An unbounded archive that an optimiser's loop feeds."""
