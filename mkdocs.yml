@@ -22,17 +22,20 @@ nav:
   - index.md
   - Guides:
       - deciding.md
-      - selecting.md
+      - integrations.md
       - scoring.md
+      - large-archives.md
       - clustering.md
       - after-the-fit.md
       - saving.md
-      - methods.md
+      - pictures.md
+  - Reference:
+      - selecting.md
       - command-line.md
       - files.md
-      - pictures.md
-      - integrations.md
-      - large-archives.md
+      - methods.md
+      - model-format.md
+      - reference.md
   - The papers:
       - fmfcmdm.md
       - baselines.md
@@ -51,6 +54,4 @@ nav:
       - figures/baselines.md
       - figures/command_line.md
       - figures/reports.md
-  - reference.md
-  - model-format.md
   - architecture.md

@@ -44,7 +44,7 @@ def with_moarchiving(batches: list[np.ndarray]) -> Iterator[int]:
 
 
 def fed(archive: Callable, batches: list[np.ndarray]) -> tuple[float, list[int]]:
-    """Return the seconds and the sizes. A run is cut off after a while, and a quick one repeated."""
+    """Return the seconds and the sizes. A slow run is cut off, and a quick one repeated."""
 
     def run() -> list[int]:
         deadline = time.perf_counter() + PATIENCE

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from paretoid.selection import ParetoArchive, Selection, indicator_curve, select
     from paretoid.significance import summarise
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "FMFCMDM",
     "ParetoArchive",
