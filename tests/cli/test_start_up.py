@@ -30,6 +30,7 @@ def test_select_loads_only_what_it_needs():
 
 def test_predict_loads_only_what_it_needs():
     model = Path(__file__).parents[1] / "clustering/saving/version_1/mixture.model"
+    imported("predict", str(model), "-", given="1 3\n2 2\n")  # compiling loads SciPy
     out, modules = imported("predict", str(model), "-", given="1 3\n2 2\n")
     assert out.startswith("0,1,cluster,membership_0")
     assert not modules & {"sklearn", "matplotlib", "dask", "paretoid.clustering.pareto"}
