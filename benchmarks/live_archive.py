@@ -79,7 +79,8 @@ def lines():
                 cells.append(
                     "over " * (len(peer_sizes) < len(sizes)) + f"{peer_seconds / seconds:.1f}×"
                 )
-            yield objectives, name, f"{sizes[-1]:,}", f"{seconds:.3f}", *cells, verdict(met)
+            cells.append(verdict(met) if size > 1 or not met else "no target")
+            yield objectives, name, f"{sizes[-1]:,}", f"{seconds:.3f}", *cells
 
 
 def run(data: Path | None) -> None:
