@@ -380,3 +380,19 @@ def test_a_result_from_dask_is_bounded_by_its_objectives(visit):
     page.click("#candidates tbody th button")
     assert page.texts("#whole-row th") == [COST, "mass"]
     assert page.violations() == []
+
+
+@pytest.mark.parametrize(("width", "scripts"), [(DESKTOP, True), (PHONE, True), (DESKTOP, False)])
+def test_a_pick_makes_way_for_the_compromise_beside_it(visit, width, scripts):
+    along = np.linspace(0, 1, 201)
+    picks = paretoid.select(np.column_stack([along, 1 - along]), 3, include=[0, 101, 200])
+    assert picks.best().indices.tolist() == [100]
+    page = visit(picks.to_html(), width, scripts=scripts)
+
+    def centre(selector, at=0):
+        box = page.find(f"#scatter {selector}", at).rect
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    star = centre(".markers .star")
+    assert star == pytest.approx(centre(".markers"), abs=2)
+    assert np.linalg.norm(centre(".disc", 1) - star) >= 20

@@ -43,14 +43,15 @@ class Scatter(NamedTuple):
     markers: list[Marker]
 
     def set_apart(self) -> Self:
-        """Move each disc that another would hide to a free spot, with a line back to its place.
+        """Move each disc that would hide another, or a small sign, aside, with a line back.
 
         This is for a page without its script, which does the same for the size that a plot has.
         """
         size = np.array([_PLOT[0], _PLOT[1] if self.y else _DISC * 2])
         turns = [(ring, 1 + np.pi * at / (3 * ring)) for ring in range(4) for at in range(6 * ring)]
         steps = np.array([(0, 0), *((r * np.cos(turn), r * np.sin(turn)) for r, turn in turns)])
-        taken, path = np.full((1, 2), np.inf), ""
+        small = [marker for marker in self.markers if marker.kind.endswith("small")]
+        taken, path = np.array([(np.inf, np.inf), *((sign.x, sign.y) for sign in small)]), ""
         discs, moved = [], dict[tuple[float, float], dict[str, Any]]()
         for disc in (marker for marker in self.markers if marker.kind == "disc"):
             spots = np.array([disc.x, disc.y]) + steps * (_DISC + 4) / size
@@ -61,7 +62,11 @@ class Scatter(NamedTuple):
             taken, spot = np.vstack([taken, spots[best]]), dict(zip("xy", spots[best], strict=True))
             moved.setdefault((disc.x, disc.y), spot)
             discs.append(disc._replace(**spot))
-        signs = [m._replace(**moved.get((m.x, m.y), {})) for m in self.markers if m.kind != "disc"]
+        signs = [
+            sign if sign in small else sign._replace(**moved.get((sign.x, sign.y), {}))
+            for sign in self.markers
+            if sign.kind != "disc"
+        ]
         return self._replace(layers=[*self.layers, Layer(path, INK, 1)], markers=signs + discs)
 
 

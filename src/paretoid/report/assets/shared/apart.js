@@ -1,4 +1,4 @@
-// Moves discs that would hide each other to the nearest free spot, with a line back to their place.
+// Moves each disc that would hide another, or a small sign, to a free spot, with a line back.
 
 const GAP = 21; // pixels between the centres of two discs
 const MOST = 60; // discs that are worth moving
@@ -16,7 +16,8 @@ function* spotsAround() {
 /** Returns the markers, each with its disc if that moved, and the moves as pairs of places. */
 export function setApart(markers, width, height) {
   const discs = markers.filter(({ kind }) => kind.startsWith("disc"));
-  const [taken, moved, moves] = [[], new Map(), []];
+  const taken = markers.filter(({ kind }) => kind.endsWith("small"));
+  const [moved, moves] = [new Map(), []];
   const isFree = ({ x, y }) =>
     Math.min(x, 1 - x) >= 0 &&
     Math.min(y, 1 - y) * height >= (height < 3 * GAP ? -GAP : 0) &&
