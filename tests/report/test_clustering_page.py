@@ -221,3 +221,16 @@ def test_without_scripts_and_in_print_the_clusters_and_the_picture_are_there(vis
     printed = page.printed().replace(" ", "")
     for text in *descriptions, "The picture", "C240", "Level 0", "The front":
         assert text.replace(" ", "") in printed
+
+
+def test_an_answer_that_beats_the_chosen_one_is_explained(visit, monkeypatch):
+    (model, html), view_of = fitted(), answers._view
+    assert visit(html).texts("#front .beaten") == []
+
+    def flattered(*args):
+        view = view_of(*args)
+        return view._replace(solutions=[], scores=0 * view.scores) if view.is_runner_up else view
+
+    monkeypatch.setattr(answers, "_view", flattered)
+    page = visit(model.to_html(customers(), stability=False))
+    assert re.match(r"Level \d beats the chosen answer", page.text("#front .beaten"))
