@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse import issparse
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.appraisal.methods import profile_of, stability_of
 from paretoid.clustering.appraisal.stability import RESAMPLES, Stability
+from paretoid.clustering.choice.partitions import matched
 from paretoid.clustering.data.reader import as_table
 from paretoid.clustering.outliers import NOISE
 from paretoid.clustering.prediction.methods import is_partitioned
@@ -139,7 +139,7 @@ def _view(
 ) -> AnswerView:
     offers, labels = answer
     first, (doubtful, outliers) = offers[0], rated
-    matches, moved = _matched(labels, k, chosen)
+    matches, moved = matched(labels, k, chosen)
     noise, *sizes = np.bincount(labels + 1, minlength=k + 1).tolist()
     return AnswerView(
         solutions=list(dict.fromkeys(o.solution for o in offers if o.solution is not None)),
@@ -159,15 +159,6 @@ def _view(
             first.outlier_scores(drawn), NOISE, len(outliers.rows), outliers.among
         ),
     )
-
-
-def _matched(labels: Ints, k: int, chosen: Ints) -> tuple[Ints, float]:
-    """Pair each of k clusters with a `chosen` one, and give the share of rows that then move."""
-    width, both = max(k, chosen.max() + 1), (labels >= 0) & (chosen >= 0)
-    shared = np.bincount(labels[both] * width + chosen[both], minlength=k * width).reshape(k, width)
-    pairs = linear_sum_assignment(shared, maximize=True)
-    staying = shared[pairs].sum() + ((labels < 0) & (chosen < 0)).sum()
-    return pairs[1], float(1 - staying / len(labels))
 
 
 def _source(model: Any, table: Any, names: list[Hashable]) -> tuple[Source, list[Hashable]]:

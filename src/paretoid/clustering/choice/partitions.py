@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from paretoid.arrays import Floats, Ints
 from paretoid.metrics.partitions import pair_counts
@@ -30,6 +31,15 @@ def adjusted_rand(a: Ints, b: Ints) -> float:
     chance = in_a * in_b / max(math.comb(len(a), 2), 1)
     most = (in_a + in_b) / 2 - chance
     return (both - chance) / most if most > 1e-6 else 1.0
+
+
+def matched(labels: Ints, k: int, chosen: Ints) -> tuple[Ints, float]:
+    """Pair each of k clusters with a `chosen` one, and give the share of rows that then move."""
+    width, both = max(k, chosen.max() + 1), (labels >= 0) & (chosen >= 0)
+    shared = np.bincount(labels[both] * width + chosen[both], minlength=k * width).reshape(k, width)
+    pairs = linear_sum_assignment(shared, maximize=True)
+    staying = shared[pairs].sum() + ((labels < 0) & (chosen < 0)).sum()
+    return pairs[1], float(1 - staying / len(labels))
 
 
 def ranked(scores: Floats, partitions: Sequence[Ints], most: int) -> list[int]:

@@ -2,11 +2,8 @@
 
 import math
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.sparse import coo_array
-
 from paretoid.arrays import Ints
+from paretoid.clustering.choice.partitions import matched
 
 CLOSE, CLEAR = math.log(2), math.log(10)  # margins in log score
 
@@ -36,9 +33,8 @@ def reason(labels: Ints, kind: str, rival: tuple[Ints, float] | None) -> str:
     if rival is None:
         return f"{found} Every way of clustering that was tried gives much the same."
     other, margin = rival
-    overlaps = coo_array((np.ones(len(labels)), (labels, other))).toarray()
-    moved = 1 - overlaps[linear_sum_assignment(overlaps, maximize=True)].sum() / len(labels)
-    another = f"has {_clusters(other)} and places {max(moved, 0.01):.0%} of the rows differently"
+    moved = max(matched(other, int(other.max()) + 1, labels)[1], 0.01)  # of those searched
+    another = f"has {_clusters(other)} and places about {moved:.0%} of the rows differently"
     if margin < CLOSE:
         return f"{found} This is a close call: an answer that fits about as well {another}."
     worse = "far worse" if margin > CLEAR else "worse"

@@ -70,7 +70,8 @@ class ParetoClustering(LabellingClusterer):
         medoid_indices_: A typical row of each cluster. These need not determine the labels.
         distance_: The name of the distance that labels rows.
         reason_: A short statement of the answer and of how close the runner-up was.
-        front_: The partitions that no other beats under every distance.
+        front_: The partitions that no other beats under every distance, less any that beat the
+            answer so.
         solution_: The answer's position on the front.
         sample_: If X was in partitions, the rows that were drawn from them, which `labels_` and
             the other attributes then describe. Otherwise None.
