@@ -91,8 +91,8 @@ class Runs(NamedTuple):
 
 
 def measure(method: Method, cases: list[Case], repeats: int = 1) -> Runs:
-    """Run a method on every case, after a warm-up on the first and on the last."""
-    for case in cases[0], cases[-1]:
+    """Run a method on every case, after a warm-up on the first, the last and a narrowest."""
+    for case in cases[0], cases[-1], min(cases, key=lambda case: case.points.shape[1]):
         method(case.points[:3000], min(case.k, 10))
     results = [timed(partial(method, case.points, case.k), repeats) for case in cases]
     answers = [answer for _, answer in results]

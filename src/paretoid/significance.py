@@ -25,7 +25,8 @@ def summarise(
 
     After `runs`, each indicator has five columns, such as `igd` (the mean), `igd_std`, `igd_rank`,
     and `igd_p` and `igd_mark` from Wilcoxon's rank-sum test against the baseline: "+" for better,
-    "-" for worse and "=" if no difference is shown. They are computed as in `compare`.
+    "-" for worse and "=" if no difference is shown. They are computed as in `compare`. Energy
+    grows with a set's size, so among sets of unlike sizes it is not tested, and its mark is "?".
 
     Args:
         scores: A row for each run, and a column for each indicator.
@@ -57,6 +58,8 @@ def summarise(
         for name in names:
             samples = [runs[at][name].to_numpy(float) for at in rivals]
             rank, p, mark = standing(samples, first, alpha, maximise=INDICATORS[name].maximise)
+            if name == "energy" and not scores.attrs.get("equal_sizes", True):
+                p, mark = [np.nan] * len(p), ["?"] * len(p)
             columns |= spread(name, samples)
             columns |= {f"{name}_rank": rank, f"{name}_p": p, f"{name}_mark": mark}
         tables.append(pd.DataFrame(columns, algorithms[rivals]))
@@ -71,7 +74,9 @@ def runs_of(
     levels = list(scores.index.names)
     if by is None and not isinstance(scores.index, pd.MultiIndex):
         if levels == [None]:
-            raise ValueError("the scores name no algorithm: give `by` to score, or to summarise")
+            raise ValueError(
+                "the scores' index names no algorithm: give `by` to score, or to summarise"
+            )
         keys = [scores.index]
     elif by is None:
         named = (at for at, name in enumerate(levels) if str(name).casefold() in _RUN_NAMES)

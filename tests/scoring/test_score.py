@@ -234,3 +234,15 @@ def test_the_options_of_select_keep_their_defaults():
     shared = ours.keys() & set(Options._fields) - {"pareto_filter"}
     assert len(shared) > 15
     assert all(ours[name].default == Options._field_defaults[name] for name in shared)
+
+
+@pytest.mark.parametrize("options", [{"ref": 1.1}, {"reference": [[-10, -20], [-20, -10]]}])
+def test_no_volume_at_all_hints_at_units_and_signs(options):
+    with pytest.warns(UserWarning, match="every hypervolume is 0.*input's units and signs"):
+        scores = paretoid.score([[10, 20], [20, 10]], **options)
+    assert scores["hypervolume"].tolist() == [0]
+
+
+def test_an_archive_is_asked_for_its_values():
+    with pytest.raises(ValueError, match=r"archive\.values"):
+        paretoid.score(paretoid.ParetoArchive())

@@ -58,7 +58,7 @@ def test_mistakes_are_named(scores):
         (scores, {"by": "x"}, "no 'x', but algorithm, run"),
         (scores, {"alpha": 5}, "alpha must lie between 0 and 1"),
         (scores[[]], {}, "needs a column that is one of"),
-        (scores.reset_index(), {}, "name no algorithm"),
+        (scores.reset_index(), {}, "names no algorithm"),
         (scores.replace(3, np.nan), {}, r"no igd for \('new', "),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -81,3 +81,20 @@ def test_one_indicator_on_given_axes_and_a_single_set(scores):
     assert plot_scores(scores, "hypervolume", ax) is ax
     assert "higher is better" in ax.get_xlabel()
     assert len(plot_scores(paretoid.score([[0, 1], [1, 0]])).figure.axes) == 6
+
+
+def test_energy_is_tested_only_among_sets_of_one_size():
+    rng = np.random.default_rng(0)
+    rows = [
+        (name, run, x, 1 - x)
+        for name, size in {"few": 4, "many": 30}.items()
+        for run in range(5)
+        for x in rng.random(size)
+    ]
+    table = pd.DataFrame(rows, columns=["algorithm", "run", "f1", "f2"])
+    study = {"objectives": "f*", "by": ["algorithm", "run"]}
+    unlike = paretoid.score(table, **study)
+    assert "".join(paretoid.summarise(unlike)["energy_mark"]) == "??"
+    assert "? unlike sizes" in plot_scores(unlike).texts[-1].get_text()
+    assert "".join(paretoid.summarise(paretoid.score(table, 4, **study))["energy_mark"]) == "=+"
+    plt.close("all")

@@ -38,7 +38,10 @@ def score(
         str | None, option(_SETS, f"Some of {', '.join(SCORES)}.", metavar="NAMES")
     ] = None,
     ref: Annotated[
-        str | None, option(_SETS, "The hypervolume's reference point.", metavar="NUMBERS")
+        str | None,
+        option(
+            _SETS, "The hypervolume's reference point, in the input's units.", metavar="NUMBERS"
+        ),
     ] = None,
     summary: Annotated[
         bool, option(_TEST, "Write the summary in place of each set's scores.", "--summary")

@@ -102,5 +102,7 @@ def _say_summary(summary: pd.DataFrame, indicators: list[Any], test: Test) -> No
         for name in indicators
     }
     say(*pd.DataFrame({"runs": shown["runs"]} | cells).to_string(index_names=False).splitlines())
+    if "?" in set(summary.get("energy_mark", [])):
+        say("?: energy grows with a set's size, so it is tested only at one size; give -k.")
     if len(shown) < len(summary):
         say(f"and {len(summary) - len(shown):,} more: write them all with --summary")

@@ -22,7 +22,7 @@ _MOST_ALGORITHMS = 100
 _LONGEST_NAME = 40
 _LETTER = 0.07  # inches
 _LOG_RATIO = 100  # values that differ by more get a log scale
-_TINTS = {"+": colour(0), "-": colour(1), "=": ARCHIVE}
+_TINTS = {"+": colour(0), "-": colour(1), "=": ARCHIVE, "?": ARCHIVE}
 
 
 def plot_scores(
@@ -63,6 +63,7 @@ def plot_scores(
     note = "A dot is a run, and a bar the mean. " * bool(summary["runs"].max() > 1)
     if is_tested:
         note += f"Against {_label(first)}, at {alpha:g}: + better, − worse, = no difference shown"
+        note += ", ? unlike sizes" * bool("energy" in names and "?" in set(summary["energy_mark"]))
     panels = [ax] if ax is not None else _panels(len(names), labels, note)
     for panel, name in zip(panels, names, strict=True):
         samples = [own[name].to_numpy(float) for own in runs]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # so that help shows the types' names, not their expansions
 
+import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -10,12 +11,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from paretoid.arrays import Ints
+from paretoid.arrays import Floats, Ints
 from paretoid.catalogue import INDICATORS, SCORES
 from paretoid.checks import Seed, generator, one_of
 from paretoid.scoring.groups import group_index
 from paretoid.scoring.reference import given_front, joint_front
 from paretoid.scoring.standard import Standard
+from paretoid.selection import ParetoArchive
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.candidates.reading import read_archive
 from paretoid.selection.options import Columns, Directions, Options, PerObjective, ScaleOption
@@ -103,6 +105,8 @@ def score(
     options, names, rng = _checked(given), _indicators(indicators), generator(random_state)
     if hasattr(type(data), "to_delayed"):
         raise ValueError("score needs the data in memory: call compute() on it first")
+    if isinstance(data, ParetoArchive):
+        raise ValueError("score takes an archive's values: pass archive.values, and any maximise")
     with Workers(n_jobs, progress=progress) as workers:
         # Picks optimise the hypervolume up to the point that they are measured by, which is not
         # known yet; a set that lies beyond it is no error here, and has a hypervolume of 0.
@@ -125,11 +129,14 @@ def score(
     cells = np.tile(worst, (len(index), 1))
     cells[places] = measured
     scores = pd.DataFrame(cells, index, names)
+    if "hypervolume" in names and not scores["hypervolume"].any():
+        _warn_of_no_volume(standard.ref, is_given=ref is not None)
     scores.attrs = {
         "objectives": aims.names,
         "maximise": aims.maximise,
         "dropped": archive.dropped,
         "empty_groups": len(index) - len(places),
+        "equal_sizes": len(set(map(len, sets))) == 1,
         "reference_rows": len(front),
         "scale": describe_scale(standard.scale, aims, archive.table.is_named),
         "ideal": standard.ideal.tolist(),
@@ -137,6 +144,16 @@ def score(
         "hypervolume_exact": is_exact,
     }
     return scores
+
+
+def _warn_of_no_volume(ref: Floats, *, is_given: bool) -> None:
+    """One poor run may have no volume. If all have none, units or signs are likely wrong."""
+    cause = "ref is" if is_given else "ref lies just beyond the reference front, which must be"
+    warnings.warn(
+        f"every hypervolume is 0, since no row is better than ref={ref.tolist()} in every "
+        f"objective; {cause} in the input's units and signs",
+        stacklevel=3,
+    )
 
 
 def _checked(given: dict[str, Any]) -> Options:
