@@ -5,6 +5,7 @@ from pathlib import Path
 import numba
 import pytest
 
+from paretoid.cli.head_start import head_start
 from paretoid.cli.screen import compile_notice
 
 
@@ -46,3 +47,38 @@ def test_compiling_is_announced_once_and_only_on_a_terminal(capsys, monkeypatch,
     with compile_notice():
         double(1)
     assert capsys.readouterr().err.count("Compiling") == terminal
+
+
+@pytest.mark.parametrize(("n_jobs", "started"), [(1, 0), (2, 1)])
+def test_a_second_process_helps_to_compile_and_ends_with_the_first(monkeypatch, n_jobs, started):
+    processes, start = [], subprocess.Popen
+
+    def noted(*arguments, **options):
+        processes.append(start(*arguments, **options))
+        return processes[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", noted)
+    double = numba.njit(lambda x: 2 * x)
+    for _ in range(2):
+        with head_start(n_jobs):
+            double(1), double(1.0)
+    assert [process.returncode is not None for process in processes] == [True] * started
+
+
+SAME_SIGNATURES = """
+import numpy as np, paretoid
+from paretoid.cli.head_start import compile_late_kernels
+from paretoid.geometry.nearest import _search
+from paretoid.selection.search.auto import reach, swaps, sweeps
+
+paretoid.select(np.random.default_rng(0).dirichlet([1, 1, 1], 2000), 50).labels
+kernels = _search, reach._find, swaps._fill, sweeps._sweep
+before = [len(kernel.signatures) for kernel in kernels]
+compile_late_kernels()
+assert [len(kernel.signatures) for kernel in kernels] == before
+"""
+
+
+def test_that_process_compiles_what_a_selection_uses():
+    done = subprocess.run([sys.executable, "-c", SAME_SIGNATURES], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -3,8 +3,8 @@
 import math
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
@@ -59,23 +59,33 @@ def wants_progress(asked: bool | None, *, long: bool) -> bool:
     return long and sys.stderr.isatty() if asked is None else asked
 
 
-@contextmanager
-def compile_notice() -> Iterator[None]:
+def compile_notice() -> AbstractContextManager[None]:
     """Explain the wait, on a terminal, if Numba has to compile something."""
+
+    def explain() -> None:
+        if sys.stderr.isatty():
+            say("Compiling for this machine, which later runs will not need to do ...")
+
+    return on_first_compile(explain)
+
+
+@contextmanager
+def on_first_compile(action: Callable[[], None]) -> Iterator[None]:
+    """Act once, when Numba first compiles a function that it did not find in the cache."""
     from numba.core import event
 
-    class Notice(event.Listener):  # type: ignore[misc]
-        due = sys.stderr.isatty()
+    class Listener(event.Listener):  # type: ignore[misc]
+        due = True
 
         def on_start(self, _: object) -> None:
             if self.due:
                 self.due = False
-                say("Compiling for this machine, which later runs will not need to do ...")
+                action()
 
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Notice()):
+    with event.install_listener("numba:compile", Listener()):
         yield
 
 

@@ -82,6 +82,7 @@ def select(
     from paretoid.cli import many, picks
     from paretoid.cli.archive import archive, groups, naming_cells
     from paretoid.cli.destinations import Destinations
+    from paretoid.cli.head_start import head_start
     from paretoid.cli.patterns import are_small, is_pattern
     from paretoid.cli.rows import earlier_rows
     from paretoid.cli.screen import compile_notice, wants_progress
@@ -111,7 +112,13 @@ def select(
         searching["progress"] = wants_progress(progress, long=True)
         many.send_from_many(file, k, scheduler, reading, data, searching, to, details=details)
         return
-    with opened(file, reading, is_many=is_many) as table, naming_cells(table), compile_notice():
+    is_annealed = method in (None, "auto") and indicator in (None, "auto", "igd") and not curve
+    with (
+        opened(file, reading, is_many=is_many) as table,
+        naming_cells(table),
+        compile_notice(),
+        head_start(n_jobs if is_annealed else 1),
+    ):
         frame, keywords = archive(table, data)
         keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
         if by is not None:
