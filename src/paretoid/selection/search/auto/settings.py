@@ -21,20 +21,20 @@ class Cooling(NamedTuple):
     sweeps: int = 0
     patience: float = 1  # a swap candidate whose best swap costs c rests for c / patience sweeps
     trim: float = 0.5  # see `reach_of`
+    settled: float = 0.005  # of the cost: a sweep at temperature 0 that gains no more is the last
 
 
 class AutoSettings(NamedTuple):
     """The defaults are the normal effort."""
 
     coolings: tuple[Cooling, ...] = (Cooling(EVERY, 0.05, 0.22, 5, 0.5),)
-    descent: Cooling = Cooling(candidates=8)  # a rough one from the seeds, to compare starts by
+    descent: Cooling = Cooling(6, settled=0.03)  # a rough one from the seeds, to compare starts by
     starts: int = 24  # divided by k: few picks have few but deep local optima, and cost little
     plus_trials: int = 8  # draws for each seed under IGD+, where a costly row is seldom a good pick
     min_candidates: int = 128  # however few the picks, since so many cost next to nothing
     cap: float = 0.5  # in margins beyond its neighbourhood: what a row with no pick in reach costs
     large_fall: float = 0.85  # a cost below this share of the old one calls for a new cooling
     max_loss: float = 3  # times a pick's mean cost: picks at knees are dear to lose, but not hot
-    settled: float = 0.005  # of the cost: a sweep at temperature 0 that gains no more is the last
     max_cold_sweeps: int = 20
 
     # Not every row is a swap candidate.

@@ -50,7 +50,7 @@ def annealed(
             state = swaps.with_room(state)
             picks, change = state.picks, _swept(state, sweep, slots)
         total += change
-        if left < 0 and -change <= settings.settled * total:
+        if left < 0 and -change <= cooling.settled * total:
             break
     return near.rows[picks]
 
