@@ -40,7 +40,7 @@ class AutoSettings(NamedTuple):
     # Not every row is a swap candidate.
     fineness: float = 0.1  # of the mean distance: rows that lie closer are thinned to this,
     thinning_rows: int = 32  # if each pick has more rows than this
-    full_contrast: float = 0.15  # second over first distances, less 1; below it, only hubs matter
+    full_contrast: float = 0.175  # second over first distances, less 1; below it, only hubs matter
 
     # Sweeps that are long enough to repay it run on two threads.
     halving_entries: int = 25_000
