@@ -1,5 +1,6 @@
 """Each selection method beside its best peer, on archives of up to 10,000 rows."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -94,6 +95,7 @@ def measure(method: Method, cases: list[Case], repeats: int = 1) -> Runs:
     """Run a method on every case, after a warm-up on the first, the last and a narrowest."""
     for case in cases[0], cases[-1], min(cases, key=lambda case: case.points.shape[1]):
         method(case.points[:3000], min(case.k, 10))
+    time.sleep(0.5)  # the threads of OpenMP and BLAS spin for a while, and would hold a core
     results = [timed(partial(method, case.points, case.k), repeats) for case in cases]
     answers = [answer for _, answer in results]
     pairs = zip(cases, answers, strict=True)
