@@ -1,6 +1,5 @@
 """Each selection method beside its best peer, on archives of up to 10,000 rows."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -95,7 +94,6 @@ def measure(method: Method, cases: list[Case], repeats: int = 1) -> Runs:
     """Run a method on every case, after a warm-up on the first, the last and a narrowest."""
     for case in cases[0], cases[-1], min(cases, key=lambda case: case.points.shape[1]):
         method(case.points[:3000], min(case.k, 10))
-    time.sleep(0.5)  # the threads of OpenMP and BLAS spin for a while, and would hold a core
     results = [timed(partial(method, case.points, case.k), repeats) for case in cases]
     answers = [answer for _, answer in results]
     pairs = zip(cases, answers, strict=True)
@@ -119,12 +117,14 @@ def by_igd(
 
 
 def search_rows(cases: list[Case]):
-    def auto(**options: object) -> Runs:
-        return measure(partial(ours, **options), cases)
+    twice = partial(measure, cases=cases, repeats=2)  # so that no first use is timed, on any side
 
-    pam, lloyd, normal = measure(fasterpam, cases), measure(kmeans, cases), auto()
+    def auto(**options: object) -> Runs:
+        return twice(partial(ours, **options))
+
+    pam, lloyd, normal = twice(fasterpam), twice(kmeans), auto()
     yield by_igd("`auto`", "FasterPAM", normal, pam, 0.998, 40, worst=1.01)
-    yield by_igd("`auto`", "OneBatchPAM", normal, measure(one_batch, cases), 1, 2)
+    yield by_igd("`auto`", "OneBatchPAM", normal, twice(one_batch), 1, 2)
     yield by_igd("`auto`, fast", "KMeans, then medoids", auto(effort="fast"), lloyd, 1, 2)
     yield by_igd("`auto`, best", "FasterPAM", auto(effort="best"), pam, 0.997, 1)
     rng = np.random.default_rng(0)
