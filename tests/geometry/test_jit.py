@@ -146,13 +146,16 @@ def test_the_fingerprint_follows_every_import_that_python_does():
 
 BOTH_JOBS = """
 import numpy as np
-from paretoid import ParetoClustering, select
+from paretoid import ParetoArchive, ParetoClustering, select
 
 rng = np.random.default_rng(0)
 front = rng.dirichlet([1, 1, 1], 40)
 for method in "kmeans", "greedy", "greedy-removal", "ward", "single", "complete":
     print(select(front, 3, method=method).indices)
 print(select(front, 3, effort="fast").indices, select(front, 3, indicator="hypervolume").indices)
+archive = ParetoArchive()
+archive.add(rng.random((300, 3)), range(300))
+print(archive.rows)
 blobs = rng.normal(size=(2, 12, 2)) + [[[0]], [[9]]]
 print(ParetoClustering(2).fit_predict(blobs.reshape(-1, 2)))
 """

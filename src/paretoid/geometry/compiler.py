@@ -1,4 +1,4 @@
-"""A Numba compiler that takes a third less time over our kernels, and gives code that is as quick.
+"""A Numba compiler that takes a quarter less time over our kernels, and gives code as quick.
 
 Numba optimises each function three times and makes machine code of it, even if it is only ever
 inlined. LLVM also unrolls our loops over a few columns sixteen times over, which only slows them.
@@ -11,11 +11,12 @@ import numba
 from llvmlite import binding
 from numba.core import codegen, compiler, config
 
-_TRIED = (0, 61), (0, 68)  # Numba's releases; a mistake here would crash, so others get its own
+# The oldest and newest Numba that the tests have run on. Beyond them, a mistake here could crash.
+_TRIED = (0, 61), (0, 68)
 
 
 def checked_compiler() -> type:
-    """Return our compiler if this release of Numba is one that it was tried on."""
+    """Return our compiler for a Numba within that range, and else Numba's own."""
     is_tried = _TRIED[0] <= numba.version_info.short <= _TRIED[1]
     return _Compiler if is_tried else compiler.Compiler
 

@@ -125,9 +125,9 @@ def _clear_way(
             for column in range(points.shape[1]):
                 worse |= less(points[at, column], load(blocks, (block, column, 0)))
                 better |= less(load(blocks, (block, column, 0)), points[at, column])
-            if alive[block] & ~worse:
+            if alive[block] & (ALL ^ worse):
                 return False
-            beaten = 0 if is_trial else alive[block] & ~better
+            beaten = 0 if is_trial else alive[block] & (ALL ^ better)
             alive[block] ^= beaten
             while beaten:
                 beaten &= beaten - 1

@@ -59,8 +59,8 @@ class AutoSettings(NamedTuple):
     sample_rows: int = 100  # for each pick
     larger_rows: int = 1500
     min_picks: int = 16  # fewer picks are cheap, so they get the samples of this many
-    full_size: int = 4000  # k times the objectives; beyond it, the first sample and the
-    least_share: float = 0.35  # nearest rows shrink, down to this share, and rounds as its square
+    full_size: int = 4000  # k times the objectives, beyond which there is an `economy`
+    least_share: float = 0.35  # of the effort, that it leaves
     sorting_picks: int = 0  # from this k on, sort the points first, which makes samples even
     median_rounds: int = 60  # of k-medians
     nearest_rows: int = 24  # to each median, which may become its pick
@@ -100,7 +100,10 @@ SETTINGS = {
 
 
 def economy(problem: SubsetProblem) -> float:
-    """Return the share of the usual effort on a sample that a problem with many picks gets."""
+    """Return the share of the first sample and of the nearest rows that very many picks get.
+
+    They get its square of the rounds of k-medians, which gain little when each has few rows.
+    """
     settings = settings_of(problem)
     share = (settings.full_size / (problem.k * problem.points.shape[1])) ** 0.5
     return min(max(float(share), settings.least_share), 1)

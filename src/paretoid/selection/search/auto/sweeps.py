@@ -98,6 +98,7 @@ def _swept(state: SwapState, sweep: _Sweep, slots: Bools) -> float:
 def _sweep(
     state: SwapState, sweep: _Sweep, slots: Bools, taken: Bools, due: Ints, scratch: Floats | None
 ) -> float:
+    """Try the best swap of each candidate that is awake and is served by one of `slots`."""
     near, turns, noise = state.near, sweep.turns, sweep.noise
     for slot in range(len(state.picks)):
         taken[state.picks[slot]] = True
