@@ -143,9 +143,8 @@ def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> Any:
     (name,) = find(table, "--by", by, one=True)
     if name not in _compared_exactly(table, data):  # which has its own type already
         codes, texts = table.text(name).factorize()  # 007 and 7 are different groups
-        frame[name] = np.array([unicodedata.normalize("NFC", text) for text in texts], object)[
-            codes
-        ]
+        names = np.array([unicodedata.normalize("NFC", text) for text in texts], object)
+        frame[name] = names[codes]
     return str(name)
 
 

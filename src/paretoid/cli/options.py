@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paretoid.catalogue import INDICATORS
+from paretoid.catalogue import INDICATORS, METHODS
 
 
 def option(panel: str | None, text: str, *names: str, metavar: str | None = None) -> Any:
@@ -260,6 +260,8 @@ Report = Annotated[
 
 SEARCH = "Search"
 _PURPOSES = ", ".join(f"{name} ({indicator.purpose})" for name, indicator in INDICATORS.items())
+MethodName = Annotated[str | None, option(SEARCH, f"{', '.join(METHODS)}.", metavar="NAME")]
+Effort = Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")]
 IndicatorName = Annotated[str | None, option(SEARCH, f"{_PURPOSES}.", metavar="NAME")]
 Ref = Annotated[str | None, option(SEARCH, "The hypervolume's reference point.", metavar="NUMBERS")]
 RandomState = Annotated[

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from paretoid.catalogue import METHODS, SCORES
+from paretoid.catalogue import SCORES
 from paretoid.cli import options as shared
-from paretoid.cli.options import SEARCH, flag, given, option, per_objective
+from paretoid.cli.options import flag, given, option, per_objective
 
 _SETS, _TEST = "Sets", "Summary by algorithm"
 
@@ -52,9 +52,9 @@ def score(
     ] = None,
     alpha: Annotated[float, option(_TEST, "The significance level.", metavar="X")] = 0.05,
     data: shared.Data,
-    method: Annotated[str | None, option(SEARCH, f"{', '.join(METHODS)}.", metavar="NAME")] = None,
+    method: shared.MethodName = None,
     indicator: shared.IndicatorName = None,
-    effort: Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")] = None,
+    effort: shared.Effort = None,
     random_state: shared.RandomState = 0,
     n_jobs: shared.Jobs = None,
     progress: shared.Progress = None,

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from paretoid.catalogue import METHODS
 from paretoid.cli import options as shared
 from paretoid.cli.options import SEARCH, WRITE, flag, given, numbers, option, per_objective
 
@@ -43,10 +42,10 @@ def select(
     ] = False,
     questions: shared.Questions,
     data: shared.Data,
-    method: Annotated[str | None, option(SEARCH, f"{', '.join(METHODS)}.", metavar="NAME")] = None,
+    method: shared.MethodName = None,
     indicator: shared.IndicatorName = None,
     ref: shared.Ref = None,
-    effort: Annotated[str | None, option(SEARCH, "fast, normal or best.", metavar="NAME")] = None,
+    effort: shared.Effort = None,
     representative: Annotated[
         str | None, option(SEARCH, "medoid or centroid, for clustering methods.", metavar="NAME")
     ] = None,

@@ -38,9 +38,9 @@ def _suits_tree(points: Floats) -> bool:
     count, width = points.shape
     if width > _MOOCORE_MAX_OBJECTIVES:
         return len(points) > 0
-    if width <= 2 or count < _TREE_MIN_ROWS:
+    if width > 2 and count >= _ALWAYS_ROWS:
+        return True
+    if width <= 3 or count < _TREE_MIN_ROWS:
         return False
-    if count >= _ALWAYS_ROWS or width == 3:
-        return bool(count >= _ALWAYS_ROWS)
     probe = points[np.random.default_rng(0).integers(count, size=_PROBE_ROWS)]
     return bool(_is_nondominated(probe).mean() > _THICK_FRONT)

@@ -37,7 +37,7 @@ class Standard:
         self.scale = fitted(linear=False)
         self._linear = fitted(linear=True) if self.scale.tails else self.scale
         self.ref = reference_point(low, high, aims) if ref is None else ref
-        self.ideal = np.where(aims.signs > 0, low, high)
+        self.ideal = aims.ideal(low, high)
         self._front = self._points(front, self.scale)
         self._ideal = self._points(self.ideal[None], self.scale)[0]
         self._ref = self._points(self.ref[None], self._linear)[0]

@@ -82,7 +82,7 @@ class Archive(NamedTuple):
 
     def scaled_ideal(self, workers: Workers) -> Floats:
         """Return the candidates' best value in each objective, among the points."""
-        best = np.where(self.objectives.signs > 0, self.low, self.high)
+        best = self.objectives.ideal(self.low, self.high)
         return np.asarray(self.scale.apply(best[None], np.arange(1), workers)[0])
 
     def shortfalls(self, pool: Pool, workers: Workers) -> Floats:
@@ -138,9 +138,14 @@ def pool_of(
     points = values if as_given else scale.apply(values, rows, workers)
     front, outsiders = members if front is None else front, _NO_ROWS
     if len(front) < len(members):
-        firsts, _ = repeats(values[np.concatenate([front, rows])], workers)
-        outsiders = firsts[firsts >= len(front)] - len(front)
+        outsiders = with_new_values(values, front, rows, workers)
     return Pool(group, members, owners, rows, points, weights, included, front, outsiders)
+
+
+def with_new_values(values: Floats, known: Ints, more: Ints, workers: Workers) -> Ints:
+    """Return the positions in `more` of the rows that repeat no `known` or earlier one."""
+    firsts, _ = repeats(values[np.concatenate([known, more])], workers)
+    return firsts[firsts >= len(known)] - len(known)
 
 
 def rows_of(values: Floats, rows: Ints) -> Floats:

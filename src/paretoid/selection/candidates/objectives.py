@@ -25,6 +25,10 @@ class Objectives(NamedTuple):
         """The factors that make every objective one to minimise."""
         return np.array([-1.0 if upwards else 1.0 for upwards in self.maximise])
 
+    def ideal(self, low: Floats, high: Floats) -> Floats:
+        """Return the better end of each objective's range."""
+        return np.where(self.signs > 0, low, high)
+
     def minimised(self, values: Floats) -> Floats:
         """Return values in which less is better, and equal steps matter equally."""
         return logged(values, self.logs) * self.signs

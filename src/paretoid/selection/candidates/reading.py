@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry.columns import column_range
 from paretoid.geometry.dominance import distinct_front
-from paretoid.geometry.repeats import repeats
-from paretoid.selection.candidates.archive import Archive, Pool, pool_of, rows_of
+from paretoid.selection.candidates.archive import Archive, Pool, pool_of, rows_of, with_new_values
 from paretoid.selection.candidates.eligibility import Eligible, bounds_of, feasible_rows
 from paretoid.selection.candidates.groups import Designs, Groups, average, group_keys, grouped
 from paretoid.selection.candidates.objectives import Objectives, checked_range, find_objectives
@@ -191,5 +190,4 @@ def _added(values: Floats, rows: Ints, more: Ints, workers: Workers) -> Ints:
     """Return `rows`, and those of `more` whose values are new, in ascending order."""
     if not len(more):
         return rows
-    firsts, _ = repeats(values[np.concatenate([rows, more])], workers)
-    return np.union1d(rows, more[firsts[firsts >= len(rows)] - len(rows)])
+    return np.union1d(rows, more[with_new_values(values, rows, more, workers)])

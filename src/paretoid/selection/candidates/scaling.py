@@ -73,7 +73,7 @@ def fit_scale(
         one_of("scale", scale, ("auto", "range"))
         if (high / 2 - low / 2 > np.finfo(float).max / 2).any():
             raise ValueError("an objective's range is too wide for float64; use scale=None")
-        best, span = np.where(signs > 0, low, high), high - low
+        best, span = objectives.ideal(low, high), high - low
         span[span == 0] = 1
         bulks = _bulks(values, best, span) if scale == "auto" else {}
         name = "each objective's range"

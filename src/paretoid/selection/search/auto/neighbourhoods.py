@@ -108,5 +108,4 @@ def _measure(
     for at in range(len(rows)):
         for block in range(len(blocks)):
             distances = lanes.sqrt(squared_distances(points, rows[at], blocks, block, plus))
-            paid = lanes.single(lanes.load(weights, block * WIDTH) * distances)
-            lanes.store(bills, (at, block * WIDTH), paid)
+            lanes.store(bills, (at, block * WIDTH), lanes.load(weights, block * WIDTH) * distances)
