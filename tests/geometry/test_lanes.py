@@ -51,3 +51,16 @@ def test_bit_operations_agree_with_numpy():
     expected = np.where(tags == 2, keys, 0)
     assert exercise_bits(values, tags, 5) == (1 << 2 | 1 << 10, keys[5])
     np.testing.assert_array_equal([values.view(np.int32), tags], [keys, expected])
+
+
+@kernel
+def exercise_gather(matrix, rows, out):
+    lanes.store(out, 0, lanes.gather(matrix, lanes.load(rows, 0), 2))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_gather_reads_a_column_at_any_rows(dtype):
+    rng = np.random.default_rng(0)
+    matrix, rows = rng.random((9, 3), dtype), rng.integers(9, size=lanes.WIDTH, dtype=np.int32)
+    exercise_gather(matrix, rows, out := np.empty(lanes.WIDTH, dtype))
+    np.testing.assert_array_equal(out, matrix[rows, 2])

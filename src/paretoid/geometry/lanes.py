@@ -182,6 +182,24 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @_operation
+def gather(_: Any, array: Any, rows: Any, column: Any) -> Any:
+    """Read one column of a C-ordered matrix, at the rows in int32 lanes."""
+    kind = _LanesType(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        matrix = context.make_array(array)(context, builder, values[0])
+        at = context.cast(builder, values[2], column, types.intp)
+        result = ir.Constant(context.get_value_type(kind), ir.Undefined)
+        for place in map(_INT32, range(WIDTH)):
+            row = builder.zext(builder.extract_element(values[1], place), at.type)
+            cell = cgutils.get_item_pointer(context, builder, array, matrix, [row, at])
+            result = builder.insert_element(result, builder.load(cell), place)
+        return result
+
+    return (kind(array, rows, column), generate) if array.layout == "C" else None
+
+
+@_operation
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write lanes where `load` would read them. A float32 array also takes float64 lanes."""
 

@@ -36,6 +36,7 @@ def _fold(combine: Any, a: Any) -> Any:
 
 TWINS: dict[str, Any] = {
     "load": lambda array, index: _window(array, index).copy().view(_Lanes),
+    "gather": lambda array, rows, column: array[np.asarray(rows), column].view(_Lanes),
     "store": lambda array, index, a: np.copyto(_window(array, index), a),
     "prefetch": lambda array, index: None,
     "splat": lambda value, like: np.full(WIDTH, value, like.dtype).view(_Lanes),

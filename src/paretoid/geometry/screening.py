@@ -12,7 +12,7 @@ import numpy as np
 from paretoid.arrays import Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, Lanes
+from paretoid.geometry.lanes import WIDTH, Lanes, padded
 from paretoid.workers import Workers
 
 UNSURE = -1
@@ -20,7 +20,8 @@ MAX_CENTRES = 1024  # a centre's number replaces the ten lowest bits of its scor
 
 _AT_ONCE = 4  # centres that share each load of a column
 _LOOK_AHEAD = 4 * WIDTH  # rows
-_ROWS_PER_TASK = 32_768  # about a millisecond
+_BLOCKS_PER_TASK = 2048  # about a millisecond
+_PLACES = np.arange(WIDTH, dtype=np.int32)
 _LAST_KEY = 0x7F000000  # about 1.7e38
 _SMALLEST_LEAD = 1e-30  # float32 loses more digits below about this
 
@@ -29,6 +30,11 @@ class _Centres(NamedTuple):
     exact: Floats
     origin: Floats
     terms: Floats  # float32, for each centre c: origin − c, then |c − origin|²/2
+
+
+class _Block(NamedTuple):
+    exact: Floats
+    rough: Floats  # float32, less the origin
 
 
 def screen(points: Floats, centres: Floats, workers: Workers) -> tuple[Ints, Floats]:
@@ -42,44 +48,34 @@ def screen(points: Floats, centres: Floats, workers: Workers) -> tuple[Ints, Flo
             origin - centres,
             np.square(centres - origin).sum(axis=1) / 2,
         )
-    labels, squared = np.empty(len(points), np.int32), np.empty(len(points))
+    count = padded(len(points))
+    labels, squared = np.empty(count, np.int32), np.empty(count)
 
     def part(start: int, stop: int) -> None:
-        block = np.zeros((width, WIDTH), np.float32)
-        found = labels[start:stop], squared[start:stop]
-        _screen(points[start:stop], _Centres(centres, origin, terms), block, *found)
+        rows, shape = slice(start * WIDTH, stop * WIDTH), (width, WIDTH)
+        block = _Block(np.empty(shape), np.empty(shape, np.float32))
+        _screen(points[rows], _Centres(centres, origin, terms), block, labels[rows], squared[rows])
 
-    workers.run(workers.sliced(part, terms.size // WIDTH), total=len(points), chunk=_ROWS_PER_TASK)
-    return labels, squared
+    workers.run(workers.sliced(part, terms.size), total=count // WIDTH, chunk=_BLOCKS_PER_TASK)
+    return labels[: len(points)], squared[: len(points)]
 
 
 @kernel
 def _screen(
-    points: Floats, centres: _Centres, block: Floats, labels: Ints, squared: Floats
+    points: Floats, centres: _Centres, block: _Block, labels: Ints, squared: Floats
 ) -> None:
     terms, width = centres.terms, points.shape[1]
     # A score is off by at most (width + 4) · 2⁻²⁴ · (|x| + |c|)²/2, and a centre as near as the
     # runner-up has |c| <= |x| + distance. So two errors stay below this share of |x|² + distance².
     doubt = (width + 4) * 2.0**-21
-    for number in range((len(points) + WIDTH - 1) // WIDTH):
-        start = number * WIDTH
-        count = WIDTH if start + WIDTH < len(points) else len(points) - start
-        for row in range(count):
-            lanes.prefetch(points, (start + row + _LOOK_AHEAD, 0))
-            for column in range(width):
-                block[column, row] = points[start + row, column] - centres.origin[column]
-        size = lanes.splat(0, block)
-        for column in range(width):
-            size = lanes.multiply_add(
-                lanes.load(block, (column, 0)), lanes.load(block, (column, 0)), size
-            )
-
+    for start in range(0, len(points), WIDTH):
+        size = _fill(block, points, start, centres.origin)
         half, best = size * 0.5, (lanes.splat(_LAST_KEY, labels), lanes.splat(_LAST_KEY, labels))
         for at in range(0, len(terms), _AT_ONCE):
             a, b = half + terms[at, width], half + terms[at + 1, width]
             c, d = half + terms[at + 2, width], half + terms[at + 3, width]
             for column in range(width):
-                x = lanes.load(block, (column, 0))
+                x = lanes.load(block.rough, (column, 0))
                 a = lanes.multiply_add(x, terms[at, column], a)
                 b = lanes.multiply_add(x, terms[at + 1, column], b)
                 c = lanes.multiply_add(x, terms[at + 2, column], c)
@@ -89,13 +85,28 @@ def _screen(
         margin = size * doubt + second * (2 * doubt + MAX_CENTRES * 2.0**-22) + _SMALLEST_LEAD
         label = lanes.where_less(margin, second - first, best[0] & MAX_CENTRES - 1, UNSURE)
 
-        for row in range(count):
-            labels[start + row] = centre = lanes.lane(label, row)
-            centre, total = np.uint32(centre if centre > 0 else 0), 0.0
-            for column in range(width):
-                gap = points[start + row, column] - centres.exact[centre, column]
-                total += gap * gap
-            squared[start + row] = total
+        total, known = lanes.splat(0, squared), lanes.maximum(label, 0)
+        for column in range(width):
+            gap = lanes.load(block.exact, (column, 0)) - lanes.gather(centres.exact, known, column)
+            total = lanes.multiply_add(gap, gap, total)
+        lanes.store(labels, start, label)
+        lanes.store(squared, start, total)
+
+
+@helper
+def _fill(block: _Block, points: Floats, start: int, origin: Floats) -> Lanes:
+    """Lay out the rows from `start` on, and return their squared distances from the origin."""
+    rows = lanes.minimum(lanes.load(_PLACES, 0) + start, len(points) - 1)
+    size = lanes.splat(0, block.rough)
+    for column in range(points.shape[1]):
+        for part in 0, WIDTH // 2:  # a cache line for each half of a column
+            lanes.prefetch(points, (start + _LOOK_AHEAD, column * WIDTH + part))
+        values = lanes.gather(points, rows, column)
+        x = lanes.single(values - origin[column])
+        lanes.store(block.exact, (column, 0), values)
+        lanes.store(block.rough, (column, 0), x)
+        size = lanes.multiply_add(x, x, size)
+    return size
 
 
 @helper
