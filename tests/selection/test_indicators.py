@@ -45,6 +45,29 @@ def test_greedy_serves_the_worst_row_where_no_pick_lowers_epsilon():
     assert select(points, 4, indicator="epsilon", method="greedy").epsilon < 0.1
 
 
+def test_greedy_epsilon_takes_the_first_of_tied_rows_in_any_block():
+    grid = np.indices((25, 25), float).reshape(2, -1).T
+    points = np.random.default_rng(0).permutation(np.c_[grid, -grid.sum(axis=1)])
+    losses = (points[:, None] - points).max(axis=2)
+    expected, paid = [], np.full(len(points), np.inf)
+    while len(expected) < 150:
+        left = np.minimum(losses, paid).max(axis=1)
+        expected.append(left.argmin() if left.min() < paid.max() else paid.argmax())
+        paid = np.minimum(paid, losses[expected[-1]])
+    assert select(points, 150, indicator="epsilon", method="greedy").indices.tolist() == expected
+
+
+@each_indicator
+def test_auto_is_no_worse_than_greedy_with_many_picks(indicator):
+    points = front(1500, 4)
+    for k in 200, 700:
+        picks, greedy = (
+            select(points, k, indicator=indicator, method=m) for m in ("auto", "greedy")
+        )
+        assert len(set(picks.indices)) == k
+        assert getattr(picks, indicator) <= getattr(greedy, indicator)
+
+
 @each_indicator
 @pytest.mark.parametrize("effort", ["fast", "normal"])
 def test_auto_beats_greedy_alike_on_any_number_of_threads(indicator, effort):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoid import metrics
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Bools, Floats, Ints
 from paretoid.geometry import lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
@@ -46,6 +46,7 @@ SETTINGS = {
 
 class _State(NamedTuple):
     picks: Ints  # by slot
+    is_taken: Bools  # by point
     blocks: Floats  # their points
     potentials: Floats  # by slot; −∞ if it may not change hands, and in the padding
     is_used: Floats  # by slot: 1, or 0 in the padding
@@ -112,7 +113,9 @@ def _annealed(
     """Return the best picks seen and their energy. Sweeps at 0 go on only while they gain."""
     settings, k, fixed = SETTINGS[problem.options.effort], problem.k, len(problem.fixed)
     used, exponent = pad(np.ones(k), np.float64), energy_exponent(points.shape[1])
-    state = _State(picks.copy(), to_blocks(points[picks]), used.copy(), used, used.copy())
+    is_taken = np.zeros(len(points), bool)
+    is_taken[picks] = True
+    state = _State(picks.copy(), is_taken, to_blocks(points[picks]), used.copy(), used, used.copy())
     sweep = problem.workers.sliced(_sweep, 8 * state.blocks.size)
     rests, noise = np.zeros(len(offers)), problem.rng.standard_exponential(2 * len(offers))
     refresh, least = problem.workers.sliced(_refresh, state.blocks.size), np.inf
@@ -205,16 +208,16 @@ def _sweep(
     """Try the best swap of each offer that is not resting, by Metropolis's rule."""
     for turn in range(start, stop):
         rests[turn] -= 1
-        if rests[turn] > 0:
-            continue
         point = offers[turn]
+        if rests[turn] > 0 or state.is_taken[point]:
+            continue
         _weigh(points, point, exponent, state)
         slot = _best_slot(state)
         potential = _sum_without(state, slot)
         change = potential - state.potentials[slot]
         rests[turn] = change / patience
-        is_pick = point == state.picks[slot] or potential >= _GREATEST_TERM
-        if change < temperature * noise[turn] and not is_pick:
+        if change < temperature * noise[turn] and potential < _GREATEST_TERM:
+            state.is_taken[state.picks[slot]], state.is_taken[point] = False, True
             _shift(state, 1.0)
             _weigh(points, state.picks[slot], exponent, state)
             _shift(state, -1.0)
