@@ -3,6 +3,7 @@
 import gc
 import pickle
 import weakref
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 
 import moocore
@@ -190,3 +191,66 @@ def test_threads_may_feed_it_at_once():
         list(pool.map(lambda at: archive.add(values[at], at), np.split(np.arange(4000), 400)))
     assert sorted(archive.rows) == list(range(4000))
     np.testing.assert_array_equal(archive.values, values[archive.rows])
+
+
+class Individual(np.ndarray):
+    """An array with attributes, which it keeps in a deep copy, as DEAP's does."""
+
+    def __deepcopy__(self, memo):
+        twin = self.copy()
+        twin.fitness = self.fitness
+        return twin
+
+
+def test_an_array_with_attributes_keeps_them_when_added_alone():
+    archive, individual = ParetoArchive(), np.zeros(3).view(Individual)
+    for individual.fitness in (0, 1), (1, 0):
+        archive.add(individual.fitness, individual)
+    assert [row.fitness for row in archive.rows] == [(0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        (lambda x: [(x, "label")], lambda rows: rows[0][0]),
+        (lambda x: [namedtuple("Pair", "x label")(x, "label")], lambda rows: rows[0].x),
+        (lambda x: pd.DataFrame({"x": [x], "n": 1}), lambda rows: rows["x"].iloc[0]),
+        (lambda x: [pd.Series(x, copy=False)], lambda rows: rows[0]),
+        (lambda x: list(x.view([("a", float), ("b", float)])), lambda rows: rows[0]),
+    ],
+)
+def test_a_buffer_may_be_reused_however_it_is_packed(pack, unpack):
+    archive, buffer = ParetoArchive(), np.array([1.0, 2.0])
+    archive.add([[0, 1]], pack(buffer))
+    buffer[:] = 9
+    assert list(unpack(archive.rows)) == list(unpack(archive.select(1).rows)) == [1, 2]
+
+
+def test_frames_without_names_may_follow_each_other():
+    archive = ParetoArchive()
+    archive.add(pd.DataFrame([[0, 2]], index=["a"]))
+    archive.add(pd.DataFrame([[2, 0]], index=["b"]))
+    assert archive.rows.to_dict("index") == {"a": {"f1": 0, "f2": 2}, "b": {"f1": 2, "f2": 0}}
+
+
+def test_records_with_unlike_fields_come_back_as_they_were():
+    archive = ParetoArchive()
+    archive.add([[0, 1]], np.ones(1, [("a", int)]))
+    archive.add([[1, 0]], np.ones(1, [("b", int)]))
+    assert [row.dtype.names for row in archive.rows] == [("a",), ("b",)]
+
+
+def test_solutions_that_are_not_yet_evaluated_are_refused():
+    archive = ParetoArchive()
+    with pytest.raises(ValueError, match="2 rows, 0 columns"):
+        archive.add([(), ()])
+    archive.add([1, 2])
+    assert len(archive) == 1
+
+
+def test_a_checkpoint_has_the_directions_in_use():
+    maximise = [False, True]
+    archive = ParetoArchive(maximise)
+    archive.add([[0, 0], [1, 1]])
+    maximise[1] = False
+    assert len(pickle.loads(pickle.dumps(archive))) == 2

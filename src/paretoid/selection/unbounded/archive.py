@@ -86,7 +86,8 @@ class ParetoArchive:
                 solution in each row. Named columns are matched by name.
             rows: What should come back with a pick, such as its variables: one thing for one
                 solution, and for a batch a list, an array or a data frame of as many. Arrays,
-                lists and dictionaries are copied, and other objects kept as they are.
+                tables, lists and dictionaries are copied, inside tuples and cells too. Other
+                objects are kept as they are.
 
         Raises:
             ValueError: If a value is not a finite number, or the batch is unlike those before it.
@@ -97,7 +98,7 @@ class ParetoArchive:
         with self._lock:
             aims, points = self._read(values)
             if rows is None and self._keeps_frames(values):
-                rows = values if cargo.is_frame(values) else cargo.as_frame(points, aims.names)
+                rows = cargo.as_frame(values, points, aims.names)
             if self._front is None:
                 self._aims, self._signs, self._layout = aims, aims.signs, cargo.layout(rows)
                 self._front = growing_front(points[:0], np.arange(0))
@@ -134,7 +135,7 @@ class ParetoArchive:
         with self._lock:
             rows = self._tidied_cargo() if self._cargo else None
             contents = {"values": self.values, "names": self._aims.names, "rows": rows}
-        return {"maximise": self._maximise, **contents}
+        return {"maximise": self._aims.maximise or self._maximise, **contents}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ParetoArchive.__init__(self, state["maximise"])
@@ -145,7 +146,8 @@ class ParetoArchive:
         """Return a batch's objectives, and a copy of its values in their order, or refuse it."""
         aims, width = self._aims, len(self._aims.names)
         if (
-            type(values) is np.ndarray
+            width
+            and type(values) is np.ndarray
             and values.dtype.kind in "fiu"
             and values.shape[1:] == (width,)
         ):

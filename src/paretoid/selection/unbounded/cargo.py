@@ -2,18 +2,19 @@
 
 import array
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paretoid.arrays import Floats, Ints
 from paretoid.selection.candidates.table import InputTable, is_pandas
 
-_CONTAINERS = list, dict, set, bytearray, np.ndarray, array.array  # which loops fill again
+_CONTAINERS = list, dict, set, bytearray, np.ndarray, np.void, array.array  # loops fill them again
 
 
 def is_frame(rows: Any) -> bool:
@@ -24,7 +25,8 @@ def for_one(row: Any) -> Any:
     """Return what belongs to one solution as a batch."""
     if is_pandas(row):
         return row if is_frame(row) else row.to_frame().T.infer_objects()
-    return row[None] if isinstance(row, np.ndarray) else [row]
+    # A subclass, such as DEAP's individual, would lose its attributes as a row of an array.
+    return row[None] if type(row) is np.ndarray else [row]
 
 
 def for_batch(rows: Any, count: int) -> Any:
@@ -60,31 +62,59 @@ def taken(rows: Any, positions: Ints) -> Any:
 def copied(rows: Any, positions: Ints) -> Any:
     """Take rows so that the optimiser can go on using its own. Other objects stay as they are."""
     rows = taken(rows, positions)
-    if isinstance(rows, list) or (isinstance(rows, np.ndarray) and rows.dtype == object):
-        items = rows if isinstance(rows, list) else rows.flat
-        for at, item in enumerate(items):
-            with suppress(TypeError):  # it holds something like an open file
-                items[at] = deepcopy(item) if isinstance(item, _CONTAINERS) else item
+    if isinstance(rows, list):
+        return [_copy(item) for item in rows]
+    if not is_frame(rows):
+        return _own_cells(rows) if rows.dtype == object else rows
+    rows = rows.copy()
+    for at in np.flatnonzero([dtype == np.dtype(object) for dtype in rows.dtypes]):
+        column = rows.iloc[:, at]
+        cells = _own_cells(column.to_numpy(copy=True))
+        rows.isetitem(at, type(column)(cells, rows.index, object))
     return rows
+
+
+def _own_cells(cells: NDArray[np.object_]) -> NDArray[np.object_]:
+    """Replace the cells by their copies, in place."""
+    cells[...] = np.fromiter(map(_copy, cells.flat), object, cells.size).reshape(cells.shape)
+    return cells
+
+
+def _copy(item: Any) -> Any:
+    if type(item) is tuple:
+        return tuple(map(_copy, item))
+    if isinstance(item, tuple) and hasattr(item, "_make"):
+        return item._make(map(_copy, item))
+    if isinstance(item, _CONTAINERS) or is_pandas(item):
+        with suppress(TypeError):  # it holds something like an open file
+            return deepcopy(item)
+    return item
 
 
 def joined(batches: list[Any]) -> Any:
     """Join batches. Arrays that differ in kind or width become a list of their rows."""
     if is_frame(batches[0]):
         return sys.modules["pandas"].concat(batches)
-    kinds = {isinstance(rows, np.ndarray) and (rows.dtype.kind, rows.shape[1:]) for rows in batches}
+    kinds = {isinstance(rows, np.ndarray) and _kind(rows) for rows in batches}
     is_array = len(kinds) == 1 and kinds.pop()
     return np.concatenate(batches) if is_array else list(chain.from_iterable(batches))
+
+
+def _kind(rows: NDArray[Any]) -> Hashable:
+    return rows.dtype if rows.dtype.names else rows.dtype.kind, rows.shape[1:]
 
 
 def plain_names(count: int) -> list[str]:
     return [f"f{at + 1}" for at in range(count)]
 
 
-def as_frame(values: Floats, names: list[str]) -> Any:
+def as_frame(given: Any, values: Floats, names: list[str]) -> Any:
+    """Return a batch's objectives as a frame with these names: the one `given`, if it has them."""
     import pandas as pd
 
-    return pd.DataFrame(values, columns=names, copy=True)
+    if layout(given) == frame_layout(names):
+        return given
+    return pd.DataFrame(values, given.index if is_frame(given) else None, names, copy=True)
 
 
 def with_names(values: Floats, names: list[str]) -> Any:
