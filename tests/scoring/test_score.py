@@ -169,8 +169,33 @@ def test_hypervolume_is_estimated_for_all_sets_if_one_is_too_large():
 @pytest.mark.parametrize("rows", [[[3], [5]], [[3, 7], [5, 7]]])
 def test_one_objective_or_a_constant_one(rows):
     scores = paretoid.score(rows, by=["a", "b"])
-    assert scores["igd"].tolist() == [0, 2]
+    assert scores["igd"].tolist() == [0, 1]
+    assert scores["hypervolume"].tolist() == pytest.approx([1.1, 0.1])
     assert np.isfinite(scores).all(axis=None)
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1e6, -1e6])
+def test_units_do_not_count_where_the_joint_front_is_constant(unit):
+    rows = np.array([[0, 2, 5], [2, 0, 5], [0, 2, 6], [2, 0, 7]]) * [1, 1, unit]
+    scores = paretoid.score(rows, by=list("aabb"), maximise=[False, False, unit < 0])
+    assert scores["igd"].tolist() == pytest.approx([0, 0.75])
+    assert scores["hypervolume"].tolist() == pytest.approx([0.21 * 1.1, 0.11 * 0.6 + 0.01])
+
+
+@pytest.mark.parametrize("constant", [0, 3000, -1e-9])
+def test_a_constant_objective_changes_neither_distances_nor_the_hypervolume(constant):
+    table = study()
+    more = scored(table.assign(f2=constant))
+    pd.testing.assert_frame_equal(more[NAMES[:4]], scored(table)[NAMES[:4]])
+
+
+def test_a_reference_that_is_constant_but_for_rounding_is_constant():
+    reference = [[0, 1, 0.3], [1, 0, 0.1 + 0.2]]
+    scores = paretoid.score([[0, 1, 0.3], [1, 0, 0.3]], reference=reference)
+    assert scores.loc[0, ["igd", "hypervolume"]].tolist() == pytest.approx([0, 0.21])
+    with pytest.warns(UserWarning, match="no range in 2, so distances there are in the input's"):
+        scores = paretoid.score([[0, 1, 0.5], [1, 0, 0.5]], reference=reference)
+    assert scores.loc[0, "igd"] == pytest.approx(0.2)
 
 
 def test_the_columns_of_the_reference_are_found_by_name_or_by_position():

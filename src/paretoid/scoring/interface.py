@@ -18,8 +18,9 @@ from paretoid.scoring.groups import group_index
 from paretoid.scoring.reference import given_front, joint_front
 from paretoid.scoring.standard import Standard
 from paretoid.selection import ParetoArchive
-from paretoid.selection.candidates.archive import Archive
+from paretoid.selection.candidates.archive import Archive, rows_of
 from paretoid.selection.candidates.reading import read_archive
+from paretoid.selection.candidates.scaling import nearly_equal
 from paretoid.selection.options import Columns, Directions, Options, PerObjective, ScaleOption
 from paretoid.selection.result.summary import describe_scale
 from paretoid.selection.search.hypervolume.measuring import is_affordable
@@ -112,12 +113,17 @@ def score(
         # known yet; a set that lies beyond it is no error here, and has a hypervolume of 0.
         archive = read_archive(data, options._replace(ref=None), workers)
         aims = archive.objectives
+        values = rows_of(archive.values, archive.eligible.rows)
         if reference is None:
             front = joint_front(archive, workers)
         else:
             front = given_front(reference, archive, workers)
         point = None if ref is None else aims.levels("ref", ref)
-        standard = Standard(front, aims, scale, point, workers)
+        standard = Standard(
+            front, values if reference is None else None, aims, scale, point, workers
+        )
+        if isinstance(scale, str):
+            _warn_of_no_range(standard, values, aims.names)
         sets = [pool.rows for pool in archive.pools]
         if k is not None:
             sets = _picked(archive._replace(ref=standard.ref), options, rng, workers)
@@ -144,6 +150,17 @@ def score(
         "hypervolume_exact": is_exact,
     }
     return scores
+
+
+def _warn_of_no_range(standard: Standard, values: Floats, names: list[str]) -> None:
+    flat = np.flatnonzero(standard.is_flat)
+    varies = ~nearly_equal(values[:, flat], standard.ideal[flat]).all(axis=0)
+    if unscaled := [names[at] for at in flat[varies]]:
+        warnings.warn(
+            f"the reference front has no range in {', '.join(unscaled)}, so distances there are "
+            "in the input's units; give scale a unit for each objective",
+            stacklevel=3,
+        )
 
 
 def _warn_of_no_volume(ref: Floats, *, is_given: bool) -> None:

@@ -12,7 +12,7 @@ from paretoid.geometry.columns import column_range
 from paretoid.geometry.nearest import nearest
 from paretoid.selection.candidates.archive import reference_point
 from paretoid.selection.candidates.objectives import Objectives
-from paretoid.selection.candidates.scaling import Scale, fit_scale
+from paretoid.selection.candidates.scaling import Scale, fit_scale, nearly_equal
 from paretoid.selection.options import ScaleOption
 from paretoid.selection.search.hypervolume.measuring import volume
 from paretoid.workers import Workers
@@ -26,17 +26,31 @@ class Standard:
     def __init__(
         self,
         front: Floats,
+        sets: Floats | None,
         aims: Objectives,
         scale: ScaleOption,
         ref: Floats | None,
         workers: Workers,
     ) -> None:
+        """Where the front is constant, the range is that of the rows `sets`, if they are given."""
         self._workers = workers
         low, high = column_range(front, workers)
+        self.is_flat = nearly_equal(low, high)  # the objectives without a range
+        if self.is_flat.any():
+            front, high = np.where(self.is_flat, low, front), np.where(self.is_flat, low, high)
+            if sets is not None:
+                least, most = column_range(sets, workers)
+                is_widened = self.is_flat & ~nearly_equal(least, most)
+                low, high = np.where(is_widened, least, low), np.where(is_widened, most, high)
+                self.is_flat &= ~is_widened
         fitted = partial(fit_scale, scale, front, low, high, aims)
         self.scale = fitted(linear=False)
         self._linear = fitted(linear=True) if self.scale.tails else self.scale
-        self.ref = reference_point(low, high, aims) if ref is None else ref
+        usual = reference_point(low, high, aims)
+        if isinstance(scale, str) and self.is_flat.any():  # such an objective multiplies by 1
+            room = np.where(self.is_flat, self._points(usual[None], self._linear)[0], 1)
+            self._linear = self._linear._replace(unit=self._linear.unit * room)
+        self.ref = usual if ref is None else ref
         self.ideal = aims.ideal(low, high)
         self._front = self._points(front, self.scale)
         self._ideal = self._points(self.ideal[None], self.scale)[0]
@@ -62,7 +76,7 @@ class Standard:
         return float(np.sqrt(squared).mean())
 
     def _volume(self, values: Floats, points: Floats, exactly: bool) -> float:
-        points = self._points(values, self._linear) if self.scale.tails else points
+        points = points if self._linear is self.scale else self._points(values, self._linear)
         factor = self._linear.factor
         return volume(points * factor, self._ref * factor, exactly=exactly)
 
