@@ -26,7 +26,7 @@ def summarise(
     After `runs`, each indicator has five columns, such as `igd` (the mean), `igd_std`, `igd_rank`,
     and `igd_p` and `igd_mark` from Wilcoxon's rank-sum test against the baseline: "+" for better,
     "-" for worse and "=" if no difference is shown. They are computed as in `compare`. Energy
-    grows with a set's size, so among sets of unlike sizes it is not tested, and its mark is "?".
+    grows with a set's size, so its mark is "?" unless `scores.attrs["equal_sizes"]` is true.
 
     Args:
         scores: A row for each run, and a column for each indicator.
@@ -43,6 +43,11 @@ def summarise(
         {'a': '=', 'b': '-'}
     """
     check_level(alpha)
+    if not isinstance(scores, pd.DataFrame):
+        kind = type(scores).__name__
+        raise ValueError(f"scores must be a data frame, such as scores[['igd']], got a {kind}")
+    if not len(scores):
+        raise ValueError("scores has no rows")
     if not (names := [name for name in scores.columns if name in INDICATORS]):
         raise ValueError(f"scores needs a column that is one of {', '.join(INDICATORS)}")
     if len(lacking := np.argwhere(scores[names].isna().to_numpy())):
@@ -58,7 +63,7 @@ def summarise(
         for name in names:
             samples = [runs[at][name].to_numpy(float) for at in rivals]
             rank, p, mark = standing(samples, first, alpha, maximise=INDICATORS[name].maximise)
-            if name == "energy" and not scores.attrs.get("equal_sizes", True):
+            if name == "energy" and not scores.attrs.get("equal_sizes"):
                 p, mark = [np.nan] * len(p), ["?"] * len(p)
             columns |= spread(name, samples)
             columns |= {f"{name}_rank": rank, f"{name}_p": p, f"{name}_mark": mark}

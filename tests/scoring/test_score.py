@@ -271,3 +271,15 @@ def test_no_volume_at_all_hints_at_units_and_signs(options):
 def test_an_archive_is_asked_for_its_values():
     with pytest.raises(ValueError, match=r"archive\.values"):
         paretoid.score(paretoid.ParetoArchive())
+
+
+@pytest.mark.parametrize("name", ["k", "ref"])
+def test_a_front_in_the_wrong_place_is_pointed_to_reference(name):
+    with pytest.raises(ValueError, match=f"^{name} is .*; give a reference front as reference=$"):
+        paretoid.score(sphere(5, 2), **{name: sphere(9, 2)})
+
+
+def test_problems_that_would_share_a_front_get_a_warning():
+    table = study().rename(columns={"algorithm": "Problem"})
+    with pytest.warns(UserWarning, match="all 2 values of 'Problem' are measured against one"):
+        paretoid.score(table, objectives="f*", by=["Problem", "run"])

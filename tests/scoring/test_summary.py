@@ -57,6 +57,8 @@ def test_mistakes_are_named(scores):
         (scores, {"baseline": "x"}, "baseline must be one of old, new"),
         (scores, {"by": "x"}, "no 'x', but algorithm, run"),
         (scores, {"alpha": 5}, "alpha must lie between 0 and 1"),
+        (scores["igd"], {}, "must be a data frame"),
+        (scores[:0], {}, "has no rows"),
         (scores[[]], {}, "needs a column that is one of"),
         (scores.reset_index(), {}, "names no algorithm"),
         (scores.replace(3, np.nan), {}, r"no igd for \('new', "),
@@ -96,5 +98,9 @@ def test_energy_is_tested_only_among_sets_of_one_size():
     unlike = paretoid.score(table, **study)
     assert "".join(paretoid.summarise(unlike)["energy_mark"]) == "??"
     assert "? unlike sizes" in plot_scores(unlike).texts[-1].get_text()
+    other = paretoid.score(table.assign(f1=2 * table.f1), **study)
+    both = pd.concat({"a": unlike, "b": other}, names=["problem"])
+    assert "".join(paretoid.summarise(both)["energy_mark"]) == "????"
+    assert "? unknown sizes" in plot_scores(both).texts[-1].get_text()
     assert "".join(paretoid.summarise(paretoid.score(table, 4, **study))["energy_mark"]) == "=+"
     plt.close("all")

@@ -63,7 +63,8 @@ def plot_scores(
     note = "A dot is a run, and a bar the mean. " * bool(summary["runs"].max() > 1)
     if is_tested:
         note += f"Against {_label(first)}, at {alpha:g}: + better, − worse, = no difference shown"
-        note += ", ? unlike sizes" * bool("energy" in names and "?" in set(summary["energy_mark"]))
+        if "energy" in names and "?" in set(summary["energy_mark"]):
+            note += f", ? {'unlike' if 'equal_sizes' in scores.attrs else 'unknown'} sizes"
     panels = [ax] if ax is not None else _panels(len(names), labels, note)
     for panel, name in zip(panels, names, strict=True):
         samples = [own[name].to_numpy(float) for own in runs]

@@ -28,6 +28,7 @@ from paretoid.selection.search.picking import pick
 from paretoid.workers import Workers
 
 _ROWS_FOR_THREADS = 50  # smaller sets spend their time in Python, where threads only queue
+_PROBLEM_NAMES = "problem", "instance", "benchmark", "function", "dataset"
 _GROUPS_PER_STEP = 8  # of the progress bar, for each thread
 
 
@@ -103,6 +104,7 @@ def score(
         {'a': {'hypervolume': 13.0, 'epsilon': 0.0}, 'b': {'hypervolume': 7.0, 'epsilon': 2.0}}
     """
     given = {name: value for name, value in locals().items() if name in Options._fields}
+    _refuse_a_misplaced_front(k, ref)
     options, names, rng = _checked(given), _indicators(indicators), generator(random_state)
     if hasattr(type(data), "to_delayed"):
         raise ValueError("score needs the data in memory: call compute() on it first")
@@ -131,6 +133,7 @@ def score(
         measure = partial(standard.measure, indicators=names, exactly=is_exact)
         measured = _for_each(lambda rows: measure(archive.values[rows]), sets, workers)
     index, places = group_index(archive, options)
+    _warn_of_several_problems(index)
     worst = [0.0 if INDICATORS[name].maximise else np.inf for name in names]
     cells = np.tile(worst, (len(index), 1))
     cells[places] = measured
@@ -150,6 +153,23 @@ def score(
         "hypervolume_exact": is_exact,
     }
     return scores
+
+
+def _refuse_a_misplaced_front(k: Any, ref: Any) -> None:
+    """Other libraries take the reference front second, or call it `ref`."""
+    for name, value, meaning in ("k", k, "a number of picks"), ("ref", ref, "one point"):
+        if getattr(value, "ndim", 0) == 2 and len(value) > 1:
+            raise ValueError(f"{name} is {meaning}; give a reference front as reference=")
+
+
+def _warn_of_several_problems(index: pd.Index) -> None:
+    for name in index.names:
+        if str(name).casefold() in _PROBLEM_NAMES and (count := len(index.unique(name))) > 1:
+            warnings.warn(
+                f"all {count} values of {name!r} are measured against one reference front; if they "
+                "are different problems, score each by itself",
+                stacklevel=3,
+            )
 
 
 def _warn_of_no_range(standard: Standard, values: Floats, names: list[str]) -> None:
