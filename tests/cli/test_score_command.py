@@ -155,3 +155,26 @@ def test_mistakes(run, runs, options, message):
     Path("bad.csv").write_text("f1,f2\n0,1\n1,x\n2,0\n")
     Path("other.csv").write_text("f1,g\n0,1\n")
     assert message in run(f"{SCORE} {options}").mistake
+
+
+@pytest.fixture
+def folders(run):
+    for path, text in {"a/1": "", "a/2": "0 1\n", "b/1": "1 0\n", "c/1": "# none\n"}.items():
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(f"{path}.txt").write_text(text)
+
+
+@pytest.mark.parametrize("by", ["", "--by folder,file", "--by file,run"])
+def test_an_empty_file_is_a_run_that_found_nothing(run, folders, by):
+    result = run(f"score */*.txt {by}")
+    assert [Path(file).parent.name for file in result.table["file"]] == list("aabc")
+    assert result.table["hypervolume"].astype(float).tolist() == pytest.approx([0, 0.11, 0.11, 0])
+    assert np.isinf(result.table["igd"].astype(float)).tolist() == [True, False, False, True]
+    assert "No row is left of 2 sets" in result.err
+
+
+def test_a_folder_is_empty_only_if_all_its_files_are(run, folders):
+    result = run("score */*.txt --by folder")
+    assert result.table["folder"].tolist() == list("abc")
+    assert result.table["hypervolume"].astype(float).tolist() == pytest.approx([0.11, 0.11, 0])
+    assert "No set is scored for 2 files without rows" in run("score */*.txt --by run").err

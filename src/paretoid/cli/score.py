@@ -106,4 +106,5 @@ def score(
         with front.opened(by_name=table.named) as (source, rows):
             keywords |= {"random_state": random_state, "n_jobs": n_jobs, "progress": shown}
             result = scoring.score(frame, k, reference=rows, **keywords)
+    result = study.with_empty_files(result, table, paths)
     scores.send(result, table, source, k, scores.Test(baseline, alpha), to, as_summary=summary)

@@ -6,12 +6,15 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from paretoid.cli.archive import groups, naming_cells, restated
 from paretoid.cli.options import Data, Reading, numbers
 from paretoid.cli.patterns import is_pattern
+from paretoid.cli.screen import say
 from paretoid.cli.source import find, listed, opened
+from paretoid.scoring.groups import worst_scores
 from paretoid.scoring.reference import ReferenceCellError
 from paretoid.selection.candidates.eligibility import eligible_rows
 from paretoid.selection.candidates.table import InputTable
@@ -20,6 +23,7 @@ from paretoid.tables import Table
 from paretoid.tables.errors import Option, ReadError
 from paretoid.tables.stacking import Stacked
 from paretoid.tables.tidying import ROW_NAMES
+from paretoid.views import counted
 
 _RULES = "where", "constraints", "tolerance", "feasible"  # by which a file may rule rows out
 
@@ -45,7 +49,7 @@ def keys(table: Table, frame: pd.DataFrame, by: str | None, data: Data) -> list[
     runs = pd.Series(table.runs, frame.index, name="run")
     if "file" in words:  # each one's count from 1
         runs = runs - runs.groupby(files, observed=True).transform("min") + 1
-    folders = files.map(lambda path: str(Path(path).parent)).rename("folder")
+    folders = files.map(_folder).rename("folder")
     places = {"file": files, "folder": folders, "run": runs}
     result: list[Any] = []
     for item, word in zip(items, words, strict=True) if words != ["none"] else ():
@@ -54,6 +58,39 @@ def keys(table: Table, frame: pd.DataFrame, by: str | None, data: Data) -> list[
         else:
             result += [groups(table, frame, str(name), data) for name in find(table, "--by", item)]
     return result
+
+
+def with_empty_files(scores: pd.DataFrame, table: Table, paths: list[str]) -> pd.DataFrame:
+    """Add the sets whose files have no rows, as those of runs that found nothing feasible have."""
+    filled = set(table.files) if isinstance(table, Stacked) else set(paths)
+    empty = [path for path in paths if path not in filled]
+    names, own = scores.index.names, {str(name).casefold() for name in table.cells.columns}
+    places = {"file", "folder", "run"} - own
+    if not empty or names == [None]:
+        return scores
+    if not (set(names) <= places and {"file", "folder"} & set(names)):
+        say(f"No set is scored for {counted(len(empty), 'file')} without rows, such as {empty[0]}.")
+        return scores
+
+    def sets_of(files: list[str]) -> pd.DataFrame:
+        return pd.DataFrame({"file": files, "folder": list(map(_folder, files)), "run": 1})
+
+    sets = scores.index.to_frame(index=False).astype(object)
+    place = "file" if "file" in names else "folder"
+    sources = set(sets_of(list(filled))[place])
+    lost = sets_of(empty).drop_duplicates(place)
+    lost = lost[~lost[place].isin(sources)]
+    sets = pd.concat([sets, lost[names]], ignore_index=True)
+    cells = np.vstack([scores, np.tile(worst_scores(scores.columns), (len(lost), 1))])
+    order = pd.Index(sets_of(paths)[place]).unique().get_indexer(pd.Index(sets[place]))
+    order = order.argsort(kind="stable")
+    result = pd.DataFrame(cells[order], sets.set_index(names).index[order], scores.columns)
+    result.attrs = scores.attrs | {"empty_groups": scores.attrs["empty_groups"] + len(lost)}
+    return result
+
+
+def _folder(path: str) -> str:
+    return str(Path(path).parent)
 
 
 class Reference(NamedTuple):

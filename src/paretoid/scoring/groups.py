@@ -1,11 +1,12 @@
 """The rows of a table of scores: a name for each group, those that came to nothing included."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
+from paretoid.catalogue import INDICATORS
 from paretoid.selection.candidates.archive import Archive
 from paretoid.selection.candidates.bounds import within
 from paretoid.selection.candidates.eligibility import bounds_of
@@ -31,6 +32,11 @@ def group_index(archive: Archive, options: Options) -> tuple[pd.Index, list[int]
     names = [_name(archive, key) for key in several(table, options.by)]
     names = [f"{name}_{at + 1}" if names.count(name) > 1 else name for at, name in enumerate(names)]
     return index.set_names(names), places.tolist()
+
+
+def worst_scores(indicators: Iterable[str]) -> list[float]:
+    """Return the scores of a group that came to nothing."""
+    return [0.0 if INDICATORS[name].maximise else np.inf for name in indicators]
 
 
 def _name(archive: Archive, key: object) -> Hashable:

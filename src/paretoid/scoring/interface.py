@@ -12,9 +12,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from paretoid.arrays import Floats, Ints
-from paretoid.catalogue import INDICATORS, SCORES
+from paretoid.catalogue import SCORES
 from paretoid.checks import Seed, generator, one_of
-from paretoid.scoring.groups import group_index
+from paretoid.scoring.groups import group_index, worst_scores
 from paretoid.scoring.reference import given_front, joint_front
 from paretoid.scoring.standard import Standard
 from paretoid.selection import ParetoArchive
@@ -134,8 +134,7 @@ def score(
         measured = _for_each(lambda rows: measure(archive.values[rows]), sets, workers)
     index, places = group_index(archive, options)
     _warn_of_several_problems(index)
-    worst = [0.0 if INDICATORS[name].maximise else np.inf for name in names]
-    cells = np.tile(worst, (len(index), 1))
+    cells = np.tile(worst_scores(names), (len(index), 1))
     cells[places] = measured
     scores = pd.DataFrame(cells, index, names)
     if "hypervolume" in names and not scores["hypervolume"].any():
