@@ -39,7 +39,7 @@ class SelectionView(NamedTuple):
     labels: Ints  # each row's pick, or -1 if it is no candidate
     picks: Ints  # each pick's row
     best: int | None  # the compromise's row
-    groups: list[Hashable] | None  # each pick's group
+    groups: list[str] | None  # each pick's group
     counts: Ints  # how many candidates of the whole archive each pick stands for
     ranges: Floats  # their least and greatest values: (picks, objectives, 2)
     rows: Any  # the picks' whole rows, as an array or a data frame
@@ -188,6 +188,11 @@ def title(name: Hashable) -> str:
 def heading(name: Hashable) -> Hashable:
     """Return the profile's column that holds the typical values of the input's column `name`."""
     return f"typical {name}" if name in ("size", "share", "description", "distinctive") else name
+
+
+def group_name(group: Hashable) -> str:
+    """Return a group's value of `by` in words. It is a tuple if `by` has several keys."""
+    return ", ".join(map(str, group)) if isinstance(group, tuple) else str(group)
 
 
 def counted(count: int, noun: str) -> str:

@@ -72,7 +72,7 @@ def test_summary_json_and_picture(run, runs):
 
 def test_a_run_without_a_row_is_listed(run, runs):
     result = run(f"{SCORE} --by algorithm,run --where f1<1 --json")
-    assert "count as the worst" in result.err
+    assert "scored as the worst" in result.err
     assert [(row["hypervolume"], row["igd"]) for row in result.json["rows"][-5:]] == [
         (0, "inf")
     ] * 5

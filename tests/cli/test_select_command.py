@@ -103,6 +103,25 @@ def test_runs_from_packed_standard_input(run, monkeypatch):
     assert run("select - -k 1 --by run").out == "0,1,run\n1,2,1\n4,4,2\n"
 
 
+def test_groups_of_several_names(run):
+    Path("runs.csv").write_text("way,seed,f,g\na,1,1,2\na,2,3,4\nb,1,5,6\nb,1,7,8\n")
+    done = run("select runs.csv -k 1 --objectives f,g --by way,seed")
+    assert done.out == "way,seed,f,g\na,1,1,2\na,2,3,4\nb,1,5,6\n"
+    assert "Quality of a, 2:" in done.err
+
+
+def test_earlier_picks_stay_in_their_runs_where_runs_share_rows(run):
+    for name in "a.dat", "b.dat":
+        Path(name).write_text("1 2\n2 1\n\n1 5\n2 2\n")
+    Path("old.csv").write_text("0,1,run\n1,2,1\n1,5,2\n2,1,1\n2,2,2\n")
+    assert run("select ?.dat -k 1 --by file,run --previous old.csv").out.splitlines()[1:] == [
+        "1,2,1,a.dat,0",
+        "1,5,2,a.dat,2",
+        "2,1,1,b.dat,1",
+        "2,2,2,b.dat,3",
+    ]
+
+
 def test_a_name_may_hold_commas(run):
     Path("names.csv").write_text('"cost,k€",2\n1,2.5\n2,1.5\n3,3.5\n')
     done = run("select names.csv -k 5 --objectives cost,k€,2 --header 1 --json")

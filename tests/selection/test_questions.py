@@ -192,3 +192,11 @@ def test_questions_name_their_mistakes(frames):
     ]:
         with pytest.raises(ValueError, match=message):
             question()
+
+
+def test_a_report_names_groups_that_a_column_and_an_array_make(tmp_path):
+    frame = pd.DataFrame({"f": [1, 2, 3, 4], "g": [4, 3, 2, 1], "way": list("aabb")})
+    picks = paretoid.select(frame, 1, objectives=["f", "g"], by=["way", np.array([7, 8, 7, 7])])
+    picks.to_html(page := tmp_path / "picks.html")
+    assert "with the same by as before" in page.read_text()
+    assert "a, 8" in page.read_text()

@@ -1,6 +1,5 @@
 """From a file and its options to what `select` takes: shared by the commands that select."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,7 +17,6 @@ from paretoid.selection.options import Options
 from paretoid.tables import Table
 from paretoid.tables.cells import UNTYPED
 from paretoid.tables.formats.trials import largest_in_cells
-from paretoid.tables.stacking import Stacked
 from paretoid.tables.tidying import ROW_NAMES
 
 
@@ -57,7 +55,7 @@ def archive(table: Table, data: Data) -> tuple[pd.DataFrame, dict[str, Any]]:
         frame = frame if is_compared else frame.drop(columns=ROW_NAMES)
     for name in naming:
         frame[name] = table.typed(name)  # 1.1 and 1.10 are different designs
-    if exact := _compared_exactly(table, data):
+    if exact := compared_exactly(table, data):
         for name in exact - set(_named(frame, "objectives", options.get("objectives", "all"))):
             frame[name] = table.typed(name)
     for name, bound in _bounds(table.cells, data):
@@ -114,7 +112,7 @@ def _bounds(frame: pd.DataFrame, data: Data) -> list[tuple[Any, Bound]]:
     return [(frame.columns[bound.column], bound) for bound in bounds]
 
 
-def _compared_exactly(table: Table, data: Data) -> set[Any]:
+def compared_exactly(table: Table, data: Data) -> set[Any]:
     """Return the columns that --where needs in their own type: all but text compared by size."""
     return {
         name
@@ -131,21 +129,6 @@ def typed_by_cells(table: Table, data: Data) -> list[Any]:
         if (table.cells[name].dtype in (UNTYPED, object) and not bound.orders)
         or (bound.is_date and pd.api.types.is_string_dtype(table.cells[name].dtype))
     ]
-
-
-def groups(table: Table, frame: pd.DataFrame, by: str, data: Data) -> Any:
-    """Return the keyword `by`: a column of `frame`, or the run or file that each row is in."""
-    if by.casefold() not in [str(name).casefold() for name in frame.columns]:
-        if by.casefold() == "run":
-            return table.runs
-        if by.casefold() == "file":
-            return table.files if isinstance(table, Stacked) else [table.source] * len(frame)
-    (name,) = find(table, "--by", by, one=True)
-    if name not in _compared_exactly(table, data):  # which has its own type already
-        codes, texts = table.text(name).factorize()  # 007 and 7 are different groups
-        names = np.array([unicodedata.normalize("NFC", text) for text in texts], object)
-        frame[name] = names[codes]
-    return str(name)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from paretoid.selection.curve import REFUSED
 from paretoid.selection.options import Options
 from paretoid.tables import Table, as_text
 from paretoid.tables.stacking import Stacked
+from paretoid.views import group_name
 
 
 def send_picks(
@@ -65,7 +66,7 @@ def _name_rows(label: str, table: Table, found: Selection, keywords: dict[str, A
     form, groups = "{} {}" if table.named else "column {} = {}", found.groups
     for at, cells in enumerate(as_text(rows).to_dict("records")):
         values = ", ".join(form.format(name, cells[name]) for name in found.objectives)
-        group = "" if groups is None else f" of {groups[at]}"
+        group = "" if groups is None else f" of {group_name(groups[at])}"
         say(f"{label}{group}: row {found.indices[at]}, with {values}")
 
 

@@ -31,8 +31,9 @@ def whole_rows(
             rows[name] = found[name].to_numpy()
         counted = found.iloc[:, -len(picks.objectives) - 1 :]
         more = {str(name): cells.to_numpy() for name, cells in counted.items()} | more
-    if isinstance(by := keywords.get("by"), np.ndarray) and by.dtype.kind == "i":
-        more = {"run": by[at]} | more
+    for key in by if isinstance(by := keywords.get("by"), list) else [by]:
+        if isinstance(key, pd.Series) and key.name == "run":
+            more = {"run": key.to_numpy()[at]} | more
     if isinstance(table, Stacked):
         more |= {"file": table.files[at], "row": table.positions[at]}
     return added(rows, more) if more else rows

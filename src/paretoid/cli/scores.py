@@ -47,7 +47,7 @@ def send(
     if not is_grouped and table.runs[-1] > 1:
         say(f"The file has {table.runs[-1]:,} runs, which --by run would score apart.")
     if summary is not None:
-        _say_summary(summary, list(scores), test)
+        _say_summary(summary, list(scores), test, k)
 
     def figures() -> dict[str, Any]:
         result = {"k": k} | {str(name): fact for name, fact in scores.attrs.items()}
@@ -84,7 +84,7 @@ def _basis(scores: pd.DataFrame, table: Table, reference: Table | None, k: int |
         *describe_dropped(facts["dropped"]),
     ]
     if empty := facts["empty_groups"]:
-        lines.append(f"No row is left of {counted(empty, 'set')}, which count as the worst.")
+        lines.append(f"No row is left of {counted(empty, 'set')}, scored as the worst.")
     lines += facts["scale"]
     if "hypervolume" in scores:
         kind = "exact" if facts["hypervolume_exact"] else "estimated"
@@ -92,7 +92,7 @@ def _basis(scores: pd.DataFrame, table: Table, reference: Table | None, k: int |
     return lines
 
 
-def _say_summary(summary: pd.DataFrame, indicators: list[Any], test: Test) -> None:
+def _say_summary(summary: pd.DataFrame, indicators: list[Any], test: Test, k: int | None) -> None:
     """List each algorithm's means and marks."""
     first = summary.index.get_level_values(-1)[0] if test.baseline is None else test.baseline
     say_test("Means of the runs.", first, test.alpha, int(summary["runs"].max()))
@@ -103,6 +103,7 @@ def _say_summary(summary: pd.DataFrame, indicators: list[Any], test: Test) -> No
     }
     say(*pd.DataFrame({"runs": shown["runs"]} | cells).to_string(index_names=False).splitlines())
     if "?" in set(summary.get("energy_mark", [])):
-        say("?: energy grows with a set's size, so it is tested only at one size; give -k.")
+        advice = "give -k" if k is None else f"some sets have fewer than {k:,} rows"
+        say(f"?: energy grows with a set's size, so it is tested only at one size; {advice}.")
     if len(shown) < len(summary):
         say(f"and {len(summary) - len(shown):,} more: write them all with --summary")

@@ -27,7 +27,7 @@ def select(
     ] = False,
     by: Annotated[
         str | None,
-        option(_PICKS, "Pick for each group: a column, run or file.", metavar="COLUMN"),
+        option(_PICKS, "Pick for each group: columns, run, file or folder.", metavar="NAMES"),
     ] = None,
     near: Annotated[
         str | None,
@@ -78,8 +78,8 @@ def select(
         for name in asked | given(max_error=max_error, details=details or None, report=report):
             raise ValueError(f"--curve picks no rows, so {flag(name)} does not apply")
 
-    from paretoid.cli import many, picks
-    from paretoid.cli.archive import archive, groups, naming_cells
+    from paretoid.cli import groups, many, picks
+    from paretoid.cli.archive import archive, naming_cells
     from paretoid.cli.destinations import Destinations
     from paretoid.cli.head_start import head_start
     from paretoid.cli.patterns import are_small, is_pattern
@@ -120,8 +120,8 @@ def select(
     ):
         frame, keywords = archive(table, data)
         keywords |= searching | {"progress": wants_progress(progress, long=len(frame) > 100_000)}
-        if by is not None:
-            keywords["by"] = groups(table, frame, by, data)
+        if by is not None and (keys := groups.keys(table, frame, by, data)):
+            keywords["by"] = keys if len(keys) > 1 else keys[0]
         if previous is not None:
             keywords["previous"] = earlier_rows(previous, table, keywords)
         if curve and k is not None:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from paretoid.cli.archive import groups, naming_cells, restated
+from paretoid.cli import groups
+from paretoid.cli.archive import naming_cells, restated
 from paretoid.cli.options import Data, Reading, numbers
 from paretoid.cli.patterns import is_pattern
 from paretoid.cli.screen import say
-from paretoid.cli.source import find, listed, opened
+from paretoid.cli.source import opened
 from paretoid.scoring.groups import worst_scores
 from paretoid.scoring.reference import ReferenceCellError
 from paretoid.selection.candidates.eligibility import eligible_rows
@@ -38,26 +38,10 @@ def matched(files: list[str]) -> tuple[list[str], bool]:
 
 
 def keys(table: Table, frame: pd.DataFrame, by: str | None, data: Data) -> list[Any]:
-    """Return the keyword `by`: columns of `frame`, and the run, file or folder of each row."""
-    paths = table.files if isinstance(table, Stacked) else table.source
-    files = pd.Series(paths, frame.index, "category", name="file")
+    """Return the keyword `by`. Without --by, each of several files is a set."""
     if by is None:
-        return [files] if isinstance(table, Stacked) else []
-    own = {str(name).casefold() for name in table.cells.columns}
-    items = list(dict.fromkeys(map(str, listed(table, by))))
-    words = [None if item.casefold() in own else item.casefold() for item in items]
-    runs = pd.Series(table.runs, frame.index, name="run")
-    if "file" in words:  # each one's count from 1
-        runs = runs - runs.groupby(files, observed=True).transform("min") + 1
-    folders = files.map(_folder).rename("folder")
-    places = {"file": files, "folder": folders, "run": runs}
-    result: list[Any] = []
-    for item, word in zip(items, words, strict=True) if words != ["none"] else ():
-        if word in places:
-            result.append(places[word])
-        else:
-            result += [groups(table, frame, str(name), data) for name in find(table, "--by", item)]
-    return result
+        return [groups.files_of(table, frame)] if isinstance(table, Stacked) else []
+    return groups.keys(table, frame, by, data)
 
 
 def with_empty_files(scores: pd.DataFrame, table: Table, paths: list[str]) -> pd.DataFrame:
@@ -73,7 +57,8 @@ def with_empty_files(scores: pd.DataFrame, table: Table, paths: list[str]) -> pd
         return scores
 
     def sets_of(files: list[str]) -> pd.DataFrame:
-        return pd.DataFrame({"file": files, "folder": list(map(_folder, files)), "run": 1})
+        folders = list(map(groups.folder_of, files))
+        return pd.DataFrame({"file": files, "folder": folders, "run": 1})
 
     sets = scores.index.to_frame(index=False).astype(object)
     place = "file" if "file" in names else "folder"
@@ -87,10 +72,6 @@ def with_empty_files(scores: pd.DataFrame, table: Table, paths: list[str]) -> pd
     result = pd.DataFrame(cells[order], sets.set_index(names).index[order], scores.columns)
     result.attrs = scores.attrs | {"empty_groups": scores.attrs["empty_groups"] + len(lost)}
     return result
-
-
-def _folder(path: str) -> str:
-    return str(Path(path).parent)
 
 
 class Reference(NamedTuple):

@@ -107,8 +107,8 @@ def pick_tints(view: SelectionView) -> tuple[Ints, list[str]]:
     """Return each pick's place in the palette, and the groups' names if the colours show groups."""
     if view.groups is None:
         return np.arange(len(view.picks)) * (len(view.picks) <= MOST_NUMBERED), []
-    names = list(dict.fromkeys(map(str, view.groups)))
-    return np.array([names.index(str(group)) for group in view.groups], int), names
+    names = list(dict.fromkeys(view.groups))
+    return np.array([names.index(group) for group in view.groups], int), names
 
 
 def cluster_planes(view: ClusteringView) -> list[tuple[Floats, list[str]]]:

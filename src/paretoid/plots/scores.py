@@ -13,6 +13,7 @@ from paretoid.checks import one_of
 from paretoid.plots import style
 from paretoid.plots.layout import direction
 from paretoid.plots.palette import ARCHIVE, INK, MUTED, colour
+from paretoid.views import group_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -115,5 +116,5 @@ def _draw(ax: Axes, name: str, samples: list[Floats], marks: list[str]) -> None:
 
 
 def _label(name: Hashable) -> str:
-    text = ", ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+    text = group_name(name)
     return text if len(text) <= _LONGEST_NAME else f"…{text[1 - _LONGEST_NAME :]}"

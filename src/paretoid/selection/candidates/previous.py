@@ -1,5 +1,6 @@
 """What has become of the picks of an earlier selection."""
 
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
@@ -12,6 +13,7 @@ from paretoid.selection.candidates.groups import Groups
 from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.scaling import nearly_equal
 from paretoid.selection.candidates.table import InputTable, number
+from paretoid.selection.options import Options
 
 _ROUGHLY = 1e-5  # of a value, which narrows the search quickly
 _LEAST_DIGITS = 6  # that a spreadsheet keeps when it saves numbers as they are shown
@@ -24,7 +26,7 @@ class EarlierPick(NamedTuple):
 
 
 def trace(
-    previous: Any,
+    options: Options,
     table: InputTable,
     aims: Objectives,
     values: Floats,
@@ -34,6 +36,7 @@ def trace(
     included: Ints,
 ) -> list[EarlierPick]:
     """Find each earlier pick among the `groups` of eligible rows, and what beats it there."""
+    previous, room = options.previous, options.k or table.count
     if not len(previous := previous.rows if hasattr(previous, "indices") else previous):
         return []
     homes = np.full(table.count, -1)
@@ -41,7 +44,7 @@ def trace(
         homes[rows] = home
     rivals = [(rows, np.asfortranarray(values[rows] * aims.signs)) for rows in fronts.values()]
     earlier = []
-    for then, row in _matched(InputTable(previous), table, aims, values, keys, homes >= 0):
+    for then, row in _matched(InputTable(previous), table, aims, values, keys, homes, room):
         heir, fate = None, "missing" if row is None else "kept" if homes[row] >= 0 else "ruled out"
         if row is None and len(groups) == 1:
             heir = _dominator(then * aims.signs, *rivals[0])
@@ -70,11 +73,13 @@ def _matched(
     aims: Objectives,
     values: Floats,
     keys: list[int],
-    is_eligible: Bools,
+    homes: Ints,
+    room: int,
 ) -> Iterator[tuple[Floats, int | None]]:
     """Yield each earlier pick's objectives, and the row that it now is.
 
-    That is found by the objectives or, since means move as repeats come in, by any `keys`.
+    That is found by the objectives or, since means move as repeats come in, by any `keys`. Of rows
+    that are alike, one is taken whose group, its number in `homes`, has `room` for one more pick.
     """
     twins = _twins(old, table, aims)
     then = old.numbers(columns := [twins[column] for column in aims.columns])
@@ -82,11 +87,13 @@ def _matched(
         error = old.refuse_cell(~np.isfinite(then), np.arange(old.count), columns)
         raise ValueError(f"previous: {error}")
     cells = {at: (table.cells(at), old.cells(twin)) for at, twin in twins.items()}
-    first, taken = values[:, 0].copy(), set[int | None]()
+    first, taken = values[:, 0].copy(), set[int]()
+    is_eligible, held, last = homes >= 0, Counter[int](), 0
 
-    def likeness(pick: int, row: int) -> tuple[int, bool, bool]:
+    def likeness(pick: int, row: int) -> tuple[int, ...]:
         alike = sum(_same(now[row], before[pick]) for now, before in cells.values())
-        return alike, is_eligible[row], row not in taken
+        is_next = homes[row] >= last  # picks come group by group
+        return alike, is_eligible[row], row not in taken, held[homes[row]] < room, is_next
 
     for pick, point in enumerate(then):
         if keys and twins.keys() >= set(keys):
@@ -104,7 +111,9 @@ def _matched(
             rows = rows[_matches(values[rows], point)]
         if keys and is_eligible[rows].any():  # only a design's first repeat is
             rows = rows[is_eligible[rows]]
-        taken.add(row := max(rows.tolist(), key=partial(likeness, pick), default=None))
+        if (row := max(rows.tolist(), key=partial(likeness, pick), default=None)) is not None:
+            taken.add(row)
+            held[last := homes[row]] += 1
         yield point, row
 
 

@@ -48,7 +48,7 @@ def read_archive(data: Any, options: Options, workers: Workers) -> Archive:
     earlier = None
     if options.previous is not None:
         naming = [] if designs is None else designs.columns
-        earlier = trace(options.previous, table, aims, values, naming, groups, fronts, included)
+        earlier = trace(options, table, aims, values, naming, groups, fronts, included)
     if options.near is not None:
         yardstick = Yardstick.over(values[front], aims, options.scale)
         fronts = {name: _nearest(own, values, yardstick, options) for name, own in fronts.items()}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from paretoid.selection.candidates.archive import Archive
+from paretoid.selection.candidates.groups import several
 from paretoid.selection.candidates.reading import included_rows
 from paretoid.selection.options import Options
 from paretoid.views import Rerun
@@ -25,12 +26,8 @@ def python_call(archive: Archive, options: Options, question: str) -> Rerun:
     """
     arguments, named = ["data", *[str(options.k)] * (options.k is not None)], []
     for name, value in options._asdict().items():
-        is_per_row = (
-            name in _PER_ROW
-            and not isinstance(value, str)
-            and np.size(value) == archive.table.count > 2
-        )
-        text = None if is_per_row else _literal(value)
+        keys = several(archive.table, value) if name in _PER_ROW else []
+        text = None if any(map(np.ndim, keys)) and archive.table.count > 2 else _literal(value)
         if name not in _UNSPELT and text != repr(Options._field_defaults[name]):
             arguments.append(f"{name}={text or name}")
             named += [name] * (text is None)

@@ -34,7 +34,7 @@ from paretoid.selection.result.view import (
 )
 from paretoid.selection.search.assignment import Assignment
 from paretoid.selection.search.picking import along_front, load, pick
-from paretoid.views import DecisionView, SelectionView
+from paretoid.views import DecisionView, SelectionView, group_name
 from paretoid.workers import Workers
 
 if TYPE_CHECKING:
@@ -307,7 +307,8 @@ class Selection:
             lines.append(describe_optimum(self._archive, self._options))
         if self._archive.is_grouped:
             groups = list(self.per_group.items())
-            lines += [f"Quality of {name}: {own._quality()}" for name, own in groups[:_MAX_GROUPS]]
+            for name, own in groups[:_MAX_GROUPS]:
+                lines.append(f"Quality of {group_name(name)}: {own._quality()}")
             if len(groups) > _MAX_GROUPS:
                 lines.append(f"Quality of {len(groups) - _MAX_GROUPS:,} more groups: see per_group")
         else:

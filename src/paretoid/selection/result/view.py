@@ -6,7 +6,7 @@ import numpy as np
 
 from paretoid.arrays import Ints
 from paretoid.selection.result.rerun import python_call
-from paretoid.views import DecisionView, SelectionView, Source
+from paretoid.views import DecisionView, SelectionView, Source, group_name
 
 if TYPE_CHECKING:
     from paretoid.selection.result.selection import Selection
@@ -30,7 +30,7 @@ def selection_view(picks: "Selection", best: "Selection | None") -> SelectionVie
         labels=labels,
         picks=picks._picks,
         best=None if best is None else int(best.indices[0]),
-        groups=picks.groups,
+        groups=None if picks.groups is None else list(map(group_name, picks.groups)),
         counts=picks.counts,
         ranges=picks.ranges,
         rows=picks._cells,

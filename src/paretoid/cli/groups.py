@@ -1,0 +1,51 @@
+"""What `--by` names: columns, and the run, file or folder that a row is in."""
+
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paretoid.cli.archive import compared_exactly
+from paretoid.cli.options import Data
+from paretoid.cli.source import find, listed
+from paretoid.tables import Table
+from paretoid.tables.stacking import Stacked
+
+
+def keys(table: Table, frame: pd.DataFrame, by: str, data: Data) -> list[Any]:
+    """Return the keyword `by`: names of columns of `frame`, and a series for each other word."""
+    own = {str(name).casefold() for name in table.cells.columns}
+    items = list(dict.fromkeys(map(str, listed(table, by))))
+    words = [None if item.casefold() in own else item.casefold() for item in items]
+    files, runs = files_of(table, frame), pd.Series(table.runs, frame.index, name="run")
+    if {"file", "run"} <= set(words):  # each one's count from 1
+        runs = runs - runs.groupby(files, observed=True).transform("min") + 1
+    places = {"file": files, "folder": files.map(folder_of).rename("folder"), "run": runs}
+    result: list[Any] = []
+    for item, word in zip(items, words, strict=True) if words != ["none"] else ():
+        if word in places:
+            result.append(places[word])
+        else:
+            result += [_column(table, frame, name, data) for name in find(table, "--by", item)]
+    return result
+
+
+def files_of(table: Table, frame: pd.DataFrame) -> pd.Series:
+    """Return the file that each row is in."""
+    paths = table.files if isinstance(table, Stacked) else table.source
+    return pd.Series(paths, frame.index, "category", name="file")
+
+
+def folder_of(path: str) -> str:
+    return str(Path(path).parent)
+
+
+def _column(table: Table, frame: pd.DataFrame, name: Any, data: Data) -> str:
+    """Make a column of `frame` hold its cells' text, in which 007 and 7 are different groups."""
+    if name not in compared_exactly(table, data):  # which has its own type already
+        codes, texts = table.text(name).factorize()
+        names = np.array([unicodedata.normalize("NFC", text) for text in texts], object)
+        frame[name] = names[codes]
+    return str(name)
