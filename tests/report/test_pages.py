@@ -210,3 +210,24 @@ def test_a_fitted_model_shows_its_reason_in_a_notebook():
     card = model.fit([[0], [1], [7]])._repr_mimebundle_()["text/html"]
     assert "on the front" in card
     assert model.reason_ in unescape(card)
+
+
+def test_a_middling_cluster_is_marked_neither_high_nor_low():
+    centres = np.repeat([0.0, 10, 20], [60, 60, 70])
+    X = pd.DataFrame({"x": centres + np.random.default_rng(0).normal(size=190)})
+    text = text_of(paretoid.ParetoClustering(3).fit(X).to_html(X, stability=False))
+    assert "middling x" in text
+    marked = sorted((float(n), sign) for sign, n in re.findall(r"([▲▼●]) −?([\d.]+)", text))
+    assert [sign for _, sign in marked] == ["▼", "●", "▲"]
+
+
+def test_certainties_and_scores_are_rounded_to_the_nearest_on_their_side_of_the_limit():
+    X = np.random.default_rng(0).normal(size=(2_000, 2))
+    model = paretoid.ParetoClustering(3).fit(X)
+    answer = data_of(model.to_html(X, stability=False))["answers"][0]
+    second, first = np.sort(model.memberships_, axis=1)[:, -2:].T
+    figures = ("certainty", first - second, 20), ("scores", model.outlier_scores_, 50)
+    for name, values, limit in figures:
+        shown, exact = np.array(answer[name]), 100 * values
+        assert np.array_equal(np.sign(shown - limit), np.sign(exact - limit))
+        assert np.abs(shown - exact)[np.abs(exact - limit) > 0.5].max() <= 0.501

@@ -274,6 +274,10 @@ def test_counts_are_of_the_archive_or_say_that_they_are_estimates(visit, monkeyp
     visit(picks.to_html()).type(bound("objective 0", 1), "0.5")
     estimate = re.fullmatch("An estimated (.+) of 30,000 candidates", page.text("#count"))[1]
     assert int(estimate.replace(",", "")) == pytest.approx(within, rel=0.06)
+    page.click("#clear")
+    assert page.text("#found").startswith("30,000 of 30,000")
+    page.type(bound("objective 0", 1), "2")  # which the page cannot know that all the others meet
+    assert page.text("#count") == "An estimated 30,000 of 30,000 candidates"
 
 
 def test_a_click_opens_the_pick_that_is_visible(visit):
@@ -396,3 +400,28 @@ def test_a_pick_makes_way_for_the_compromise_beside_it(visit, width, scripts):
     star = centre(".markers .star")
     assert star == pytest.approx(centre(".markers"), abs=2)
     assert np.linalg.norm(centre(".disc", 1) - star) >= 20
+
+
+@pytest.mark.parametrize("unit", [1, 2.0**70])
+def test_python_and_the_script_write_a_number_alike(visit, unit):
+    costs = np.array([0, 1000.5, 2002.5, 3000 + 1 / 3, 9000])
+    frame = pd.DataFrame({"cost": costs * unit, "gain": -costs * unit})
+    html = paretoid.select(frame, 5, objectives="all").to_html()
+    still, live = (
+        [visit(html, scripts=scripts).column("#picks", name) for name in frame]
+        for scripts in (False, True)
+    )
+    assert still == live
+    assert unit > 1 or live[0] == ["0", "1001", "2003", "3000", "9000"]
+
+
+def test_a_difference_below_the_columns_precision_is_not_written_as_nothing(visit):
+    costs = np.array([0, 1 / 3, 1 / 3 + 2e-6, 70, 100])
+    picks = paretoid.select(
+        pd.DataFrame({"cost": costs, "gain": -costs}), 1, objectives="all", include=[4]
+    )
+    page = visit(picks.to_html())
+    for row in 1, 2:
+        page.click("#candidates tbody th button", row)
+        page.click("#to-compare")
+    assert page.column("#differences", "change") == ["+0.000002 worse", "−0.000002 better"]

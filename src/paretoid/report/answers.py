@@ -8,7 +8,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.plots.layout import central_rows, example_rows
 from paretoid.plots.palette import colours, ink_on
 from paretoid.report.profiles import Profile, profile_of
-from paretoid.views import AnswersView, AnswerView, counted
+from paretoid.views import AnswersView, AnswerView, Ratings, counted
 
 _PROFILE_CELLS, _OTHER_PROFILE_CELLS, _MOST_PROFILED = 6_000, 1_500, 200
 
@@ -80,12 +80,19 @@ def answer_data(answer: Answer) -> dict[str, Any]:
         "noise": view.noise,
         "typical": answer.typical,
         "labels": view.labels,
-        "certainty": np.floor(100 * view.certainty.values).astype(int),
-        "scores": np.ceil(100 * view.outlier_scores.values).astype(int),
+        "certainty": _hundredths(view.certainty),
+        "scores": _hundredths(view.outlier_scores),
         "limit": round(100 * view.certainty.limit),
         "doubtful": doubtful,
         "outliers": outliers,
     }
+
+
+def _hundredths(ratings: Ratings) -> Ints:
+    """Round to the nearest, but never onto the limit, which would hide a value's side of it."""
+    rounded, limit = np.round(100 * ratings.values), round(100 * ratings.limit)
+    side = np.sign(ratings.values - ratings.limit)
+    return np.where(rounded == limit, limit + side, rounded).astype(int)
 
 
 def _singled_out(answer: AnswerView) -> tuple[Ints, Ints]:

@@ -1,5 +1,6 @@
 """One way to write all the numbers of a column."""
 
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,10 +53,12 @@ class Notation(NamedTuple):
         """Write a number as the page's script does. A wild one gets an exponent in any column."""
         if not np.isfinite(value):
             return "" if np.isnan(value) else f"{value}".replace("-", "−")
-        if self.exponent or abs(value) >= _WILD:
-            digits, power = f"{value:.{self.decimals if self.exponent else 3}e}".split("e")
-            return f"{digits}e{int(power)}".replace("-", "−")
-        return f"{value:z.{self.decimals}f}".replace("-", "−")
+        exact = Decimal(float(value))
+        with localcontext(rounding=ROUND_HALF_UP):  # a float would round a tie to the even digit
+            if self.exponent or abs(value) >= _WILD:
+                digits, power = f"{exact:z.{self.decimals if self.exponent else 3}e}".split("e")
+                return f"{digits}e{int(power) if value else 0}".replace("-", "−")
+            return f"{exact:z.{self.decimals}f}".replace("-", "−")
 
 
 def _digits(size: float) -> int:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from paretoid.arrays import Floats
 from paretoid.report.notation import Notation
 from paretoid.views import AnswerView, heading, title
 
 _MOST_TRAITS, _LONGEST = 3, 60  # typical values beside a description, and their characters
+_MIDDLING = 0.25  # of the way from a typical value to the nearer of the highest and the lowest
 
 
 class Feature(NamedTuple):
@@ -75,8 +77,15 @@ def _feature(name: Hashable, values: pd.Series, overall: Any, distinctive: list[
         return Feature(title(name), texts[0], texts[1:], ["●" * own for own in is_telling])
     numbers = np.array([overall, *values], float)
     texts = list(map(Notation.of(numbers, spare=0).spell, numbers))
-    signs = np.select([numbers[1:] > overall, numbers[1:] < overall], ["▲", "▼"], "●")
+    signs = _directions(numbers[1:], numbers[0])
     return Feature(title(name), texts[0], texts[1:], np.where(is_telling, signs, "").tolist())
+
+
+def _directions(values: Floats, overall: float) -> list[str]:
+    """Mark each value high or low, unless it is near `overall`, with others far on both sides."""
+    room = np.minimum(np.fmax.reduce(values) - values, values - np.fmin.reduce(values))
+    lead, least = values - overall, _MIDDLING * room
+    return list(np.select([lead > least, -lead > least], ["▲", "▼"], "●"))
 
 
 def _brief(text: str) -> str:

@@ -48,11 +48,13 @@ export const paintOf = (row) =>
     : { colour: data.tones.ink, ink: "white" };
 
 /** Says how many candidates of the whole archive some rows are, and if that is an estimate. */
-export function tally(rows, total = data.candidates) {
+export function tally(rows) {
+  const total = data.candidates;
   const all = counted(total, "candidate");
   const held = rows.filter((row) => labels[row] >= 0);
   if (data.weights === null) return `${whole(held.length)} of ${all}`;
-  if (rows.length === allRows.length) return `${whole(total)} of ${all}`;
+  // Bounds that every row of a sample meets may yet rule out others.
+  if (rows.length === allRows.length && !state.bounds.size) return `${whole(total)} of ${all}`;
   const weight = (row) =>
     row < data.leading ? 1 : (data.weights[row - data.leading] ?? data.weights);
   const sum = held.reduce((sofar, row) => sofar + weight(row), 0);

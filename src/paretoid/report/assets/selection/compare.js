@@ -9,6 +9,12 @@ const compared = [
   ...columns.filter((column) => column.objective === null && column !== idColumn),
 ];
 
+/** Writes a difference in the column's notation, unless that would make nothing of it. */
+function spellGap(column, gap) {
+  const text = column.spell(gap);
+  return Number(text) === 0 ? String(Number(gap.toPrecision(2))).replace("-", "−") : text;
+}
+
 function changeIn(column, from, to) {
   if (!column.holds(from) || !column.holds(to)) return { text: "" };
   const [a, b] = [column.key(from), column.key(to)];
@@ -21,7 +27,7 @@ function changeIn(column, from, to) {
       ? ` (${sign}${Number(share.toPrecision(share < 1 ? 2 : 3))}%)`
       : "";
   const verdict = b > a === column.scale.maximise ? "better" : "worse";
-  const text = `${sign}${column.spell(Math.abs(b - a))}${inPercent}`;
+  const text = `${sign}${spellGap(column, Math.abs(b - a))}${inPercent}`;
   return { text, verdict: column.objective === null ? undefined : verdict };
 }
 
