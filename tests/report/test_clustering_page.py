@@ -234,3 +234,16 @@ def test_an_answer_that_beats_the_chosen_one_is_explained(visit, monkeypatch):
     monkeypatch.setattr(answers, "_view", flattered)
     page = visit(model.to_html(customers(), stability=False))
     assert re.match(r"Level \d beats the chosen answer", page.text("#front .beaten"))
+
+
+def test_in_print_a_list_that_is_cut_says_so(visit):
+    X = np.random.default_rng(0).normal(size=(2_000, 2))
+    model = ParetoClustering(3).fit(X)
+    assert (count := len(doubtful(model))) > 20
+    assert f"1 to 20 of {count}" in visit(model.to_html(X, stability=False)).printed()
+
+
+def test_the_way_back_fits_a_small_phone(visit):
+    page = visit(fitted()[1], 320)
+    page.click(".levels [aria-pressed=false]")
+    assert page.run("return arguments[0].getBoundingClientRect().right", page.find("#back")) < 320

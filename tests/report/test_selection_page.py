@@ -425,3 +425,30 @@ def test_a_difference_below_the_columns_precision_is_not_written_as_nothing(visi
         page.click("#candidates tbody th button", row)
         page.click("#to-compare")
     assert page.column("#differences", "change") == ["+0.000002 worse", "−0.000002 better"]
+
+
+def test_crowded_numbers_hide_neither_each_other_nor_the_star(visit):
+    along = np.linspace(0, 1, 201)
+    crowd = [0, *range(79, 122, 3), 200]
+    page = visit(paretoid.select(np.column_stack([along, 1 - along]), 17, include=crowd).to_html())
+    boxes = page.run(
+        "return [...document.querySelectorAll('#scatter .disc, #scatter .star')]"
+        "  .map((own) => own.getBoundingClientRect())"
+        "  .map(({ x, y, width, height }) => [x + width / 2, y + height / 2, width / 2])"
+    )
+    star, *discs = np.array(boxes)
+    centres, radii = np.array(discs)[:, :2], np.array(discs)[:, 2]
+    overlaps = radii + radii[:, None] - np.linalg.norm(centres - centres[:, None], axis=2)
+    assert overlaps[np.triu_indices(17, 1)].max() < 3
+    own, nearest = np.sort(np.linalg.norm(centres - star[:2], axis=1))[:2]
+    assert own < 1 < 28 < nearest
+
+
+def test_a_tip_keeps_a_columns_name_apart_from_its_value(visit):
+    page = visit(paretoid.select(np.array([[0, 2], [1, 1], [2, 0]]), 3).to_html())
+    page.run(
+        "arguments[0].dispatchEvent("
+        "  new PointerEvent('pointermove', { bubbles: true, pointerType: 'mouse' }))",
+        page.find("#scatter .disc", 1),
+    )
+    assert page.text(".tip") == "Pick 2: row 1 objective 0 = 1 objective 1 = 1"

@@ -102,7 +102,7 @@ export class Scatter {
     this.area.style.cursor = this.tip.hidden ? "" : "pointer";
     if (this.tip.hidden) return;
     const axes = [...new Set([this.x, this.y])].filter((column) => column?.shown);
-    const values = axes.map((column) => `${column.label} ${column.shown(row)}`);
+    const values = axes.map((column) => `${column.label} = ${column.shown(row)}`);
     this.tip.textContent = [...describe(row), ...values].join("\n");
     const [x, y] = [this.xs[row], this.ys[row]];
     const aside = (isFar) => (isFar ? "calc(-100% - 12px)" : "12px");
