@@ -169,7 +169,6 @@ class Column:
             "cells": "|".join(cells) if self._is_plain else cells,
             "guarded": np.flatnonzero(guarded.to_numpy(zero_copy_only=False)) - 1,
             "objective": self.objective,
-            "isIndex": self.is_index,
         }
         if self.numbers is not None:
             result |= self.notation._asdict() | {"axis": axis_data(self.axis, self.hint)}

@@ -1,6 +1,6 @@
 // The doubtful rows and the outliers of the answer that is shown, and any row that is opened.
 
-import { button, byId, discStyle, element, onClickOf } from "../shared/dom.js";
+import { button, byId, discStyle, element } from "../shared/dom.js";
 import { connectPanel, openPanel } from "../shared/panel.js";
 import { nameOf, pairsTable, sheetFields, wholeRow } from "../shared/sheet.js";
 import { RowTable } from "../shared/table.js";
@@ -77,5 +77,4 @@ export function connectRows() {
   singledOut("doubtful", "certainty", "certainty", certaintyOf);
   singledOut("outliers", "outlier score", "scores", scoreOf);
   connectPanel(state, ["shown"], describeRow);
-  onClickOf("open", (row, from) => openPanel(state, row, from));
 }

@@ -1,6 +1,6 @@
 // What the panel says of a candidate.
 
-import { button, byId, counted, element, goTo, onClickOf } from "../shared/dom.js";
+import { button, byId, counted, element, goTo } from "../shared/dom.js";
 import { connectPanel, openPanel } from "../shared/panel.js";
 import { nameOf, pairsTable, wholeRow } from "../shared/sheet.js";
 import {
@@ -69,5 +69,4 @@ function describeCandidate(row) {
 
 export function connectDetail() {
   connectPanel(state, ["listed", "bounds"], describeCandidate);
-  onClickOf("open", (row, from) => openPanel(state, row, from));
 }

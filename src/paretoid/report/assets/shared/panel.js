@@ -1,6 +1,6 @@
 // The one open row. It is always in view, and gives the focus back when it closes.
 
-import { byId, keepingFocus } from "./dom.js";
+import { byId, keepingFocus, onClickOf } from "./dom.js";
 
 const panel = byId("panel");
 const panelTitle = byId("panel-title");
@@ -13,6 +13,7 @@ export function connectPanel(state, parts, describe) {
     state.change({ opened: null });
     if (hadFocus && opener?.isConnected) opener.focus();
   };
+  onClickOf("open", (row, from) => openPanel(state, row, from));
   byId("panel-close").addEventListener("click", close);
   addEventListener("keydown", ({ key }) => {
     if (key === "Escape" && !panel.hidden) close();
