@@ -149,6 +149,7 @@ class AnswerView(NamedTuple):
     moved: float  # the share of the rows that it places otherwise than the chosen answer
     matches: Ints  # for each cluster, the chosen one that it is most like, or a new number
     profile: Any  # a data frame, as from `profile`
+    traits: list[dict[Hashable, str]]  # of each cluster, by column: high, low, empty or other
     labels: Ints  # of the rows that are drawn
     certainty: Ratings
     outlier_scores: Ratings

@@ -18,7 +18,7 @@ BLOBS = RNG.normal(size=(150, 2)) + 15 * np.eye(3, 2)[CLASSES]
 
 
 def described(**columns):
-    return profile(pd.DataFrame(columns), CLASSES, 3)["description"].tolist()
+    return profile(pd.DataFrame(columns), CLASSES, 3).table["description"].tolist()
 
 
 def test_numbers_are_low_middling_or_high_in_any_units():
@@ -43,14 +43,14 @@ def test_the_words_for_categories_zeros_gaps_and_dates():
 
 def test_a_repeated_column_is_ranked_but_not_named_again():
     x = CLASSES + RNG.random(150) / 2
-    first = profile(pd.DataFrame({"m": x, "ft": 3.3 * x}), CLASSES, 3).loc[0]
+    first = profile(pd.DataFrame({"m": x, "ft": 3.3 * x}), CLASSES, 3).table.loc[0]
     assert (first["description"], first["distinctive"]) == ("low m", ["m", "ft"])
 
 
 def test_clusters_that_would_read_alike_are_told_apart():
     labels = np.repeat([0, 1, 2], [900, 40, 40])
     frame = pd.DataFrame({"x": labels + RNG.random(980) / 2})
-    assert profile(frame, labels, 3)["description"].is_unique
+    assert profile(frame, labels, 3).table["description"].is_unique
 
 
 def test_typical_values_are_medians_and_commonest_values_of_the_training_columns():
@@ -80,14 +80,14 @@ def test_noise_one_cluster_and_a_cluster_without_rows():
 def test_a_large_table_is_described_from_a_sample(monkeypatch):
     monkeypatch.setattr(profiles, "MOST_CELLS", 500)
     labels = (np.arange(5_000) < 30).astype(int)
-    found = profile((labels + RNG.random(5_000) / 2)[:, None], labels, 2)
+    found = profile((labels + RNG.random(5_000) / 2)[:, None], labels, 2).table
     assert found["size"].tolist() == [4_970, 30]
     assert found["description"].tolist() == ["low column 0", "high column 0"]
 
 
 def test_top_terms_pass_over_common_and_rare_ones():
     counts = np.c_[np.ones(150), np.eye(3)[CLASSES], np.arange(150) == 0]
-    found = profile(sparse.csr_array(counts), CLASSES, 3, ["the", "a", "b", "c", "once"])
+    found = profile(sparse.csr_array(counts), CLASSES, 3, ["the", "a", "b", "c", "once"]).table
     assert found["distinctive"].tolist() == [["a", "once"], ["b"], ["c"]]
 
 

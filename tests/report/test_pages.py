@@ -221,6 +221,15 @@ def test_a_middling_cluster_is_marked_neither_high_nor_low():
     assert [sign for _, sign in marked] == ["▼", "●", "▲"]
 
 
+def test_a_cluster_that_is_told_by_empty_cells_has_no_typical_value_there():
+    x, rain = np.random.default_rng(0).normal(size=(2, 200))
+    X = pd.DataFrame({"x": x + np.repeat([0, 30], 100), "rain": rain})
+    X.loc[103:, "rain"] = np.nan
+    text = text_of(paretoid.ParetoClustering(2).fit(X).to_html(X, stability=False))
+    assert "rain is empty" in text
+    assert re.search(r"rain = +empty", text)
+
+
 def test_certainties_and_scores_are_rounded_to_the_nearest_on_their_side_of_the_limit():
     X = np.random.default_rng(0).normal(size=(2_000, 2))
     model = paretoid.ParetoClustering(3).fit(X)

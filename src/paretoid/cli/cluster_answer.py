@@ -95,8 +95,8 @@ def _profile(features: Features, model: Any) -> pd.DataFrame:
     """Return the clusters' profile. Dense vectors have no columns worth naming, and get sizes."""
     labels, k = model.labels_, model.n_clusters_
     if features.are_vectors and not issparse(features.X):
-        return profile(features.X[:, :0], labels, k)
-    return profile(features.X, labels, k, features.terms, categories_of(model))
+        return profile(features.X[:, :0], labels, k).table
+    return profile(features.X, labels, k, features.terms, categories_of(model)).table
 
 
 def _levels(model: Any) -> list[dict[str, Any]]:

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from paretoid.arrays import Floats
 from paretoid.report.notation import Notation
 from paretoid.views import AnswerView, heading, title
 
 _MOST_TRAITS, _LONGEST = 3, 60  # typical values beside a description, and their characters
-_MIDDLING = 0.25  # of the way from a typical value to the nearer of the highest and the lowest
+_SIGNS = {"high": "▲", "low": "▼", "empty": "●", "other": "●"}
 
 
 class Feature(NamedTuple):
@@ -54,7 +53,7 @@ def profile_of(
     kept = set(by_telling(answer, names)[:most])
     needed = kept.union(*strongest)
     features = {
-        name: _feature(name, clusters[heading(name)], overall[heading(name)].iloc[0], distinctive)
+        name: _feature(name, clusters[heading(name)], overall[heading(name)].iloc[0], answer.traits)
         for name in names
         if name in needed
     }
@@ -70,22 +69,17 @@ def _more_terms(terms: list[Hashable], description: str) -> str:
     return ", ".join(map(title, terms)).removeprefix(description).removeprefix(", ")
 
 
-def _feature(name: Hashable, values: pd.Series, overall: Any, distinctive: list[Any]) -> Feature:
-    is_telling = [name in own for own in distinctive]
-    if values.dtype.kind != "f":
-        texts = ["" if pd.isna(value) else _brief(str(value)) for value in (overall, *values)]
-        return Feature(title(name), texts[0], texts[1:], ["●" * own for own in is_telling])
-    numbers = np.array([overall, *values], float)
-    texts = list(map(Notation.of(numbers, spare=0).spell, numbers))
-    signs = _directions(numbers[1:], numbers[0])
-    return Feature(title(name), texts[0], texts[1:], np.where(is_telling, signs, "").tolist())
-
-
-def _directions(values: Floats, overall: float) -> list[str]:
-    """Mark each value high or low, unless it is near `overall`, with others far on both sides."""
-    room = np.minimum(np.fmax.reduce(values) - values, values - np.fmin.reduce(values))
-    lead, least = values - overall, _MIDDLING * room
-    return list(np.select([lead > least, -lead > least], ["▲", "▼"], "●"))
+def _feature(
+    name: Hashable, values: pd.Series, overall: Any, traits: list[dict[Hashable, str]]
+) -> Feature:
+    if values.dtype.kind == "f":
+        numbers = np.array([overall, *values], float)
+        usual, *texts = map(Notation.of(numbers, spare=0).spell, numbers)
+    else:
+        usual, *texts = ("" if pd.isna(own) else _brief(str(own)) for own in (overall, *values))
+    kinds = [own.get(name, "") for own in traits[: len(texts)]]
+    texts = ["empty" if kind == "empty" else text for kind, text in zip(kinds, texts, strict=True)]
+    return Feature(title(name), usual, texts, [_SIGNS.get(kind, "") for kind in kinds])
 
 
 def _brief(text: str) -> str:

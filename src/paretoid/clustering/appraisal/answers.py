@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.appraisal.methods import profile_of, stability_of
+from paretoid.clustering.appraisal.profile import Profile
 from paretoid.clustering.appraisal.stability import RESAMPLES, Stability
 from paretoid.clustering.choice.partitions import matched
 from paretoid.clustering.data.reader import as_table
@@ -73,7 +74,7 @@ def answers_view(
         kept.append(np.unique(labels, return_index=True)[1])  # so that no cluster is missing
     picture = model._view(X, Drawn(MOST_DRAWN, np.concatenate(kept)))
 
-    def profile(labels: Ints, k: int, rows: Ints) -> pd.DataFrame:
+    def profile(labels: Ints, k: int, rows: Ints) -> Profile:
         some = (
             table if len(rows) == count else (table.iloc if hasattr(table, "iloc") else table)[rows]
         )
@@ -97,7 +98,7 @@ def answers_view(
         left_out={
             title(called[n]): kind.removeprefix("left out: ") for n, kind in left_out.items()
         },
-        overall=profile(np.zeros(count, int), 1, np.arange(count)),
+        overall=profile(np.zeros(count, int), 1, np.arange(count)).table,
         stability=_stability(model, table, stability),
         warnings=[f"The search {model._warning}."] * bool(model._warning),
         notes=_notes(model, views, len(samples[-1]) < count),
@@ -132,7 +133,7 @@ def _singled_out(offer: Offer, rows: Ints, labels: Ints) -> tuple[_Rated, _Rated
 def _view(
     answer: _Answer,
     k: int,
-    profile: pd.DataFrame,
+    profile: Profile,
     rated: tuple[_Rated, _Rated],
     drawn: Ints,
     chosen: Ints,
@@ -152,7 +153,8 @@ def _view(
         noise=noise,
         moved=moved,
         matches=matches,
-        profile=profile,
+        profile=profile.table,
+        traits=profile.traits,
         labels=labels[drawn],
         certainty=Ratings(first.certainty(drawn), DOUBTFUL, len(doubtful.rows), doubtful.among),
         outlier_scores=Ratings(

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from paretoid.arrays import Floats, Ints
-from paretoid.clustering.appraisal.traits import Column, traits
+from paretoid.clustering.appraisal.traits import Column, Trait, traits
 
 MOST_TRAITS = 3
 WEAKEST = 0.15  # the strength below which a trait is not worth naming
@@ -19,10 +19,10 @@ NOTHING = "nothing stands out"
 
 def describe(
     columns: list[Column], groups: Ints, weights: Floats, k: int
-) -> tuple[list[str], list[list[int]]]:
-    """Return each of k groups' description, and the columns that set it apart, strongest first."""
+) -> tuple[list[str], list[dict[int, Trait]]]:
+    """Return each of k groups' description, and its traits by column, strongest first."""
     if not columns:
-        return [""] * k, [[] for _ in range(k)]
+        return [""] * k, [{} for _ in range(k)]
     counts: list[Any] = [
         np.bincount(groups * c.width + c.bins, weights, k * c.width).reshape(k, c.width)
         for c in columns
@@ -39,8 +39,8 @@ def describe(
     def repeats(a: int, b: int) -> bool:
         return bool(abs(unit_ranks(a) @ unit_ranks(b)) > ALIKE)
 
-    def rank(among: list[int]) -> list[dict[int, str]]:
-        """Return, for each of these groups, the phrase of each column that tells it from them."""
+    def rank(among: list[int]) -> list[dict[int, Trait]]:
+        """Return, for each of these groups, the trait of each column that tells it from them."""
         found = [
             traits(column, table[among]) for column, table in zip(columns, counts, strict=True)
         ]
@@ -49,24 +49,19 @@ def describe(
             spread = np.sqrt(1 / max(size, 1) + 1 / max(sizes[among].sum() - size, 1))
             floor = np.clip(CHANCE * spread, WEAKEST, 0.9)
             order = np.argsort([-trait.strength for trait in own], kind="stable").tolist()
-            ranked.append({j: own[j].phrase for j in order if own[j].strength >= floor})
+            ranked.append({j: own[j] for j in order if own[j].strength >= floor})
         return ranked
 
-    ranked, named = rank(list(range(k))), []
-    alike = defaultdict(list)
-    for group, phrases in enumerate(ranked):
+    ranked, texts, alike = rank(list(range(k))), [], defaultdict(list)
+    for group, own in enumerate(ranked):
         kept: list[int] = []
-        for j in phrases:
+        for j in own:
             if len(kept) < MOST_TRAITS and not any(repeats(i, j) for i in kept):
                 kept.append(j)
-        named.append(kept)
-        alike[frozenset(phrases[j] for j in kept)].append(group)
-    texts = [
-        ", ".join(map(phrases.__getitem__, kept))
-        for phrases, kept in zip(ranked, named, strict=True)
-    ]
+        texts.append(", ".join(phrases := [own[j].phrase for j in kept]))
+        alike[frozenset(phrases)].append(group)
     for twins in (twins for shared, twins in alike.items() if shared and len(twins) > 1):
-        for group, phrases in zip(twins, rank(twins), strict=True):
-            if phrases:
-                texts[group] += f"; among such, {next(iter(phrases.values()))}"
-    return [text or NOTHING for text in texts], [list(phrases) for phrases in ranked]
+        for group, own in zip(twins, rank(twins), strict=True):
+            if own:
+                texts[group] += f"; among such, {next(iter(own.values())).phrase}"
+    return [text or NOTHING for text in texts], ranked

@@ -15,6 +15,7 @@ from paretoid.workers import Workers
 if TYPE_CHECKING:
     import pandas as pd
 
+    from paretoid.clustering.appraisal.profile import Profile
     from paretoid.clustering.appraisal.stability import Stability
 
 _COPIED_CELLS = 30_000_000  # of a larger X, one resample at a time is held, and gets all threads
@@ -38,7 +39,7 @@ class Appraisal:
             names: The names of X's columns, such as a vectoriser's `get_feature_names_out()`.
         """
         model: Any = self
-        return profile_of(model, *_labelled(model, X), model.n_clusters_, names)
+        return profile_of(model, *_labelled(model, X), model.n_clusters_, names).table
 
     def stability(self, X: Any) -> "Stability":
         """Return how well each cluster comes back in 20 resamples of the training rows X.
@@ -57,7 +58,7 @@ def categories_of(model: Any) -> list[Hashable]:
 
 def profile_of(
     model: Any, table: Any, labels: Ints, k: int, names: Sequence[Hashable] | None
-) -> "pd.DataFrame":
+) -> "Profile":
     """Return the profile of k clusters of `table`, with its columns as `model` read them."""
     from paretoid.clustering.appraisal.profile import profile
 

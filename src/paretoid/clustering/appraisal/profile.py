@@ -1,7 +1,7 @@
 """A table of clusters: each one's size, what sets it apart, and its typical values."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,18 @@ TERMS_NAMED = 5
 _CELLS_AT_ONCE = 1_000_000  # a call to pandas for each column would take longer than the work
 
 
+class Profile(NamedTuple):
+    table: pd.DataFrame
+    traits: list[dict[Hashable, str]]  # for each of its rows, the kind of each distinctive column
+
+
 def profile(
     table: Any,
     labels: Ints,
     k: int,
     names: Sequence[Hashable] | None = None,
     categories: Sequence[Hashable] = (),
-) -> pd.DataFrame:
+) -> Profile:
     """Describe the k clusters of a data frame, an array or a sparse matrix, and any noise.
 
     `categories` names the columns that are such whatever they hold.
@@ -37,6 +42,7 @@ def profile(
     sizes, typical = np.bincount(groups, minlength=count), []
     if issparse(table):
         ranked = top_terms(table, groups, count)
+        traits = [dict.fromkeys((names[j] for j in terms), "high") for terms in ranked]
         texts = [
             ", ".join(title(names[j]) for j in terms[:TERMS_NAMED]) or NOTHING for terms in ranked
         ]
@@ -47,21 +53,22 @@ def profile(
         read = list(_read(frame, names, categories, groups, count))
         names, typical = [name for name, _, _ in read], [values for _, _, values in read]
         weights = (sizes / np.maximum(np.bincount(groups, minlength=count), 1))[groups]
-        texts, ranked = describe([column for _, column, _ in read], groups, weights, count)
+        texts, found = describe([column for _, column, _ in read], groups, weights, count)
+        traits = [{names[j]: trait.kind for j, trait in own.items()} for own in found]
     if sizes.max() == len(labels) and not issparse(table):
         texts = ["all rows"] * count
     head = {
         "size": sizes,
         "share": sizes / len(labels),
         "description": [*np.where(sizes, texts, "no rows")[:k].tolist(), "noise"][:count],
-        "distinctive": [[names[j] for j in columns] for columns in ranked],
+        "distinctive": list(map(list, traits)),
     }
     titles = list(map(heading, names))
     body = pd.DataFrame(dict(enumerate(typical)), range(count)).set_axis(
         titles[: len(typical)], axis=1
     )
     result = pd.concat([pd.DataFrame(head), body], axis=1)
-    return result.set_axis(pd.Index([*range(k), -1][:count], name="cluster"))
+    return Profile(result.set_axis(pd.Index([*range(k), -1][:count], name="cluster")), traits)
 
 
 def _read(

@@ -20,6 +20,7 @@ FEWEST_MIDDLING = 10  # rows; fewer are bunched somewhere in every column
 class Trait(NamedTuple):
     strength: float  # from 0 to 1
     phrase: str
+    kind: str = "other"  # or "high", "low" or "empty"
 
 
 class Column(NamedTuple):
@@ -70,7 +71,7 @@ def traits(column: Column, counts: Floats) -> list[Trait]:
         found = [Trait(0, "")] * len(sizes)
     emptiness = LESS_TELLING * gaps[:, -1]
     for c in np.flatnonzero(emptiness > [trait.strength for trait in found]):
-        found[c] = Trait(emptiness[c], f"{column.name} {_how_often(shares[c, -1])} empty")
+        found[c] = Trait(emptiness[c], f"{column.name} {_how_often(shares[c, -1])} empty", "empty")
     return found
 
 
@@ -85,10 +86,10 @@ def _of_numbers(column: Column, shares: Floats, gaps: Floats, sizes: Floats) -> 
         if is_between and 2 * low > high and 2 * high > low:
             return Trait(LESS_TELLING * (low + high), f"middling {column.name}")
         if high > low:
-            return Trait(high, f"{column.words[1]} {column.name}")
+            return Trait(high, f"{column.words[1]} {column.name}", "high")
         if column.has_zero and lowest >= MOSTLY:
-            return Trait(low, "mostly " * (lowest < NEARLY_ALL) + f"no {column.name}")
-        return Trait(low, f"{column.words[0]} {column.name}")
+            return Trait(low, "mostly " * (lowest < NEARLY_ALL) + f"no {column.name}", "low")
+        return Trait(low, f"{column.words[0]} {column.name}", "low")
 
     return list(map(trait, lows.tolist(), highs.tolist(), between.tolist(), shares[:, 0].tolist()))
 

@@ -33,13 +33,15 @@ def adjusted_rand(a: Ints, b: Ints) -> float:
     return (both - chance) / most if most > 1e-6 else 1.0
 
 
-def matched(labels: Ints, k: int, chosen: Ints) -> tuple[Ints, float]:
+def matched(
+    labels: Ints, k: int, chosen: Ints, weights: Floats | None = None
+) -> tuple[Ints, float]:
     """Pair each of k clusters with a `chosen` one, and give the share of rows that then move."""
-    width, both = max(k, chosen.max() + 1), (labels >= 0) & (chosen >= 0)
-    shared = np.bincount(labels[both] * width + chosen[both], minlength=k * width).reshape(k, width)
-    pairs = linear_sum_assignment(shared, maximize=True)
-    staying = shared[pairs].sum() + ((labels < 0) & (chosen < 0)).sum()
-    return pairs[1], float(1 - staying / len(labels))
+    width = max(k, chosen.max() + 1) + 1  # the first row and column are for noise
+    shared = np.bincount((labels + 1) * width + chosen + 1, weights, (k + 1) * width)
+    shared = shared.reshape(k + 1, width)
+    pairs = linear_sum_assignment(shared[1:, 1:], maximize=True)
+    return pairs[1], float(1 - (shared[1:, 1:][pairs].sum() + shared[0, 0]) / shared.sum())
 
 
 def ranked(scores: Floats, partitions: Sequence[Ints], most: int) -> list[int]:

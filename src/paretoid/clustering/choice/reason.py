@@ -2,7 +2,9 @@
 
 import math
 
-from paretoid.arrays import Ints
+import numpy as np
+
+from paretoid.arrays import Bools, Floats, Ints
 from paretoid.clustering.choice.partitions import matched
 
 CLOSE, CLEAR = math.log(2), math.log(10)  # margins in log score
@@ -27,13 +29,23 @@ def how(distance: str) -> str:
     return _HOW.get(distance, f"each a group of rows that are close by {distance} distance")
 
 
-def reason(labels: Ints, kind: str, rival: tuple[Ints, float] | None) -> str:
-    """State an answer whose clusters are of this `kind`, beside a `rival` and its margin."""
+def reason(
+    labels: Ints,
+    kind: str,
+    rival: tuple[Ints, float] | None,
+    weights: Floats | None = None,
+    is_noise: Bools | bool = False,
+) -> str:
+    """State an answer whose clusters are of this `kind`, beside a `rival` and its margin.
+
+    The labels are of the rows that were searched, each of which stands for its weight in rows.
+    """
     found = f"Found {_clusters(labels)}, {kind}."
     if rival is None:
         return f"{found} Every way of clustering that was tried gives much the same."
     other, margin = rival
-    moved = max(matched(other, int(other.max()) + 1, labels)[1], 0.01)  # of those searched
+    theirs, ours = np.where(is_noise, -1, [other, labels])
+    moved = max(matched(theirs, int(other.max()) + 1, ours, weights)[1], 0.01)
     another = f"has {_clusters(other)} and places about {moved:.0%} of the rows differently"
     if margin < CLOSE:
         return f"{found} This is a close call: an answer that fits about as well {another}."

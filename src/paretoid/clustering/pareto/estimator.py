@@ -245,9 +245,8 @@ class ParetoClustering(LabellingClusterer):
             if kind.startswith("left out")
         ]
         more = f" and {len(left_out) - 8} more" * (len(left_out) > 8)
-        self.reason_ = solutions.reason(
-            chosen
-        ) + f" Columns left out: {', '.join(left_out[:8])}{more}." * bool(left_out)
+        self.reason_ = solutions.reason(chosen, self.labels_)
+        self.reason_ += f" Columns left out: {', '.join(left_out[:8])}{more}." * bool(left_out)
 
     def _on_training_rows(self, method: Callable[[Labeller, Rows], NDArray[Any]]) -> NDArray[Any]:
         check_is_fitted(self, "labels_")

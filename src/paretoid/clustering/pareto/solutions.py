@@ -120,12 +120,16 @@ class Solutions:
                 kept.append(i)
         return sorted(kept[:MOST_LEVELS], key=lambda i: self.candidates[i].k)
 
-    def reason(self, chosen: int) -> str:
-        """Describe a candidate beside its best rival."""
+    def reason(self, chosen: int, labels: Ints) -> str:
+        """Describe a candidate, which gives the training rows `labels`, beside its best rival."""
         answer, *rivals = (self.candidates[i] for i in self.ranking(2, chosen))
         rival = next(((other.labels, other.score - answer.score) for other in rivals), None)
-        text = reason(answer.labels, answer.kind or how(answer.distance), rival)
-        if self.space and (known := self.space.sample.known):
+        facts = answer.labels, answer.kind or how(answer.distance), rival
+        if self.space is None:
+            return reason(*facts)
+        sample = self.space.sample
+        text = reason(*facts, sample.weights, labels[sample.positions] < 0)
+        if known := sample.known:
             text += f" The known labels of {len(known.rows):,} distinct rows helped to choose."
         return text
 
