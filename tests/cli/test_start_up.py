@@ -68,11 +68,14 @@ def test_a_second_process_helps_to_compile_and_ends_with_the_first(monkeypatch, 
 SAME_SIGNATURES = """
 import numpy as np, paretoid
 from paretoid.cli.head_start import compile_late_kernels
-from paretoid.geometry.nearest import _search
-from paretoid.selection.search.auto import reach, swaps, sweeps
+from paretoid.geometry import centres, nearest
+from paretoid.selection.result import statistics
+from paretoid.selection.search.auto import reach, refining, swaps, sweeps
+from paretoid.selection.search.balance import regret
 
-paretoid.select(np.random.default_rng(0).dirichlet([1, 1, 1], 2000), 50).labels
-kernels = _search, reach._find, swaps._fill, sweeps._sweep
+paretoid.select(np.random.default_rng(0).dirichlet([1, 1, 1], 9000), 50).counts
+kernels = nearest._search, reach._find, swaps._fill, sweeps._sweep, centres._add_up
+kernels += refining._keep_closest, regret._fill_regrets, statistics._accumulate
 before = [len(kernel.signatures) for kernel in kernels]
 compile_late_kernels()
 assert [len(kernel.signatures) for kernel in kernels] == before

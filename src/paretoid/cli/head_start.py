@@ -31,19 +31,25 @@ def head_start(n_jobs: int | None) -> Iterator[None]:
 
 
 def compile_late_kernels() -> None:
-    """Anneal, label and list neighbourhoods, for a few points."""
+    """Anneal, refine and measure a few points: the longest to compile first."""
     from paretoid.geometry.blocks import to_cloud
-    from paretoid.geometry.nearest import nearest
+    from paretoid.selection.candidates.archive import Pool
+    from paretoid.selection.result.statistics import Statistics
     from paretoid.selection.search.auto.annealing import on_whole_matrix
     from paretoid.selection.search.auto.reach import reach_of, reached
+    from paretoid.selection.search.auto.refining import refined
+    from paretoid.selection.search.balance.regret import preferences, regrets
     from paretoid.selection.search.problem import SubsetProblem
 
     points, weights, rows, workers = np.eye(4), np.ones(4), np.arange(4), Workers(1)
     problem = SubsetProblem(points, weights, 2, rows[:0], np.random.default_rng(0), workers)
-    on_whole_matrix(problem, starts=1)
+    picks = on_whole_matrix(problem, starts=1)
     cloud = to_cloud(points.astype(np.float32), weights)
     reached(reach_of(cloud, cloud.weights), rows)
-    nearest(points, points, workers)
+    refined(problem, picks, rows, weights, np.float32)
+    pool = Pool(None, rows, rows, rows, points, weights, rows[:0], rows)
+    Statistics.of(pool, points, points, rows, weights)
+    regrets(cloud.points, preferences(4, 32), np.zeros(32, np.float32), 1)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def _spread(
             farthest = lanes.maximum(farthest, new)
         reach = lanes.greatest(farthest)
         if cell == k - 1:
-            enough = reach / _FINENESS**2
+            enough = reach / (_FINENESS * _FINENESS)
         if reach <= enough:
             return cell + 1, reach
         lane = lanes.lowest_bit(lanes.equal(farthest, reach))
