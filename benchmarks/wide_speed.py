@@ -74,15 +74,11 @@ def _shared(data: Path | None) -> None:
     sets = [("embeddings", *embeddings(rows, 30)) for rows in (3000, 5000)]
     if data is not None:
         sets = [(f, X, y) for f, _, X, y in labelled_sets(data) if f in ("wide", "embeddings")]
-    for rows in 500, 4200:  # UMAP compiles one search for few rows, and another for many
-        for metric in "cosine", "euclidean":
-            umap_hdbscan(embeddings(rows, 5)[0], metric)
     ours = theirs = 0.0
-    for family, X, _ in sets:
-        ours += timed(partial(ParetoClustering().fit, X), 1)[0]
-        theirs += timed(partial(umap_hdbscan, X, "euclidean" if family == "wide" else "cosine"), 1)[
-            0
-        ]
+    for family, X, _ in sets:  # twice each, since UMAP compiles again for some inputs
+        metric = "euclidean" if family == "wide" else "cosine"
+        ours += timed(partial(ParetoClustering().fit, X), 2)[0]
+        theirs += timed(partial(umap_hdbscan, X, metric), 2)[0]
     header = ["ParetoClustering", "UMAP and HDBSCAN", "ratio", "at least 5"]
     table(
         f"Seconds on {len(sets)} wide sets, k open",

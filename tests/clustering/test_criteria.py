@@ -65,6 +65,20 @@ def test_two_rounds_of_em_match_the_textbook(data, shared):
         assert fit.likelihood == pytest.approx(likelihood, rel=error / 10)
 
 
+@pytest.mark.parametrize("columns", [1, 15, 16, 17, 32])
+def test_moments_and_a_round_of_em_hold_at_every_width(columns):
+    X, y = np.random.default_rng(0).normal(size=(200, columns)), np.arange(200) % 2
+    X[y == 1] += 100
+    gaussians = Gaussians(X, np.ones(200), np.arange(200))
+    moments = gaussians.moments(y)
+    for c in 0, 1:
+        assert np.allclose(moments.scatters[c], 100 * np.cov(X[c::2].T, ddof=0))
+    first, second = (gaussians.fit(moments, rounds=rounds).mixture for rounds in (1, 2))
+    assert np.allclose(first.whiteners, second.whiteners)
+    whitened = np.square((X - first.means[0]) @ first.whiteners[0].T).sum(axis=1)
+    assert np.allclose(first.log_densities(X)[0], first.peaks[0] - whitened / 2)
+
+
 def test_merging_round_micro_clusters_is_wards_method(data):
     X, _ = data
     merges, expected = merge_ward(np.ones(len(X)), X, 1), linkage(X, "ward")

@@ -31,7 +31,7 @@ from paretoid.geometry.distances import cdist
 from paretoid.workers import Workers
 
 WALK_STEPS = 10
-_ROWS_PER_TASK, _CELLS_PER_TASK = 4096, 32_768
+_ROWS_PER_TASK, _FEWEST_ROWS, _CELLS_PER_TASK = 4096, 1024, 32_768
 
 # From rows, and positions in the sample, to the distances between the two.
 Measure: TypeAlias = Callable[[Rows, Ints], Floats]
@@ -69,6 +69,7 @@ def in_chunks(
     result = np.empty((count, *first.shape[1:]), first.dtype)
     order = None if rows is None else np.argsort(rows, kind="stable")
     size = max(_ROWS_PER_TASK, _CELLS_PER_TASK // max(data.features.shape[1], first.size, 2))
+    size = min(size, max(-(-count // 2), _FEWEST_ROWS))  # so that two threads have work
 
     def fill(start: int) -> None:
         if rows is None or order is None:

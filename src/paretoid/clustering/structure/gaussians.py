@@ -13,7 +13,7 @@ from paretoid.arrays import Floats, Ints
 from paretoid.geometry import centres, lanes
 from paretoid.geometry.blocks import pad, to_blocks
 from paretoid.geometry.jit import helper, kernel
-from paretoid.geometry.lanes import WIDTH, Lanes
+from paretoid.geometry.lanes import WIDTH, Lanes, padded
 from paretoid.geometry.powers import power
 from paretoid.workers import Workers
 
@@ -101,8 +101,9 @@ class Gaussians:
         points, weights = self.points[rows], self.weights[rows]
         sizes, both = cluster_sizes(weights, labels), cluster_means(points, weights, labels)
         means = both[:, : self.numbers].copy()
-        scatters = np.zeros((*means.shape, self.numbers))
-        _scatters(points, weights, labels, means, scatters)
+        sums, offset = _no_sums(*means.shape)
+        _scatters(points, weights, labels, means, offset, sums)
+        scatters = sums[:, :-1, : self.numbers].copy()
         return Moments(sizes, means, scatters, both[:, self.numbers :] * sizes[:, None])
 
     def fit(self, start: Moments, *, shared: bool = False, rounds: int = MAX_ROUNDS) -> Fit:
@@ -113,9 +114,8 @@ class Gaussians:
         labels, best, totals = np.empty((3, len(self._weights)))
         for step in range(1, rounds + 1):
             mixture, parameters = self._mixture(moments, shared, noise)
-            sums = np.zeros((k if step < rounds else 0, d + 1, d + 1))
-            counts = np.zeros_like(start.counts)
-            scratch = np.empty((k, WIDTH)), np.ones(d + 1)
+            sums, offset = _no_sums(k if step < rounds else 0, d)
+            counts, scratch = np.zeros_like(start.counts), (np.empty((k, WIDTH)), offset)
             _expect(
                 self._blocks, self._weights, *mixture, *scratch, labels, best, totals, sums, counts
             )
@@ -140,7 +140,7 @@ class Gaussians:
         own = np.zeros(k) if shared else sizes / (sizes + d * d / 4)
         covariances = scatters * (own / sizes)[:, None, None] + pooled * (1 - own)[:, None, None]
         covariances += self.least + RIDGE * covariances * np.eye(d)
-        whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
+        _invert(np.linalg.cholesky(covariances), whiteners := np.zeros_like(covariances))
         peaks = np.log(whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
         peaks += np.log((1 - noise) * sizes / sizes.sum()) - d / 2 * math.log(2 * math.pi)
         shapes = 1 + (k - 1) * float(own.sum()) / k
@@ -172,22 +172,55 @@ def cluster_means(points: Floats, weights: Floats, labels: Ints) -> Floats:
     return centres.means(points, weights / sizes[labels], labels, empty, Workers(1))
 
 
+def _no_sums(k: int, d: int) -> tuple[Floats, Floats]:
+    """Return room for sums of (x - origin, 1)(x - origin, 1)ᵀ and one factor, in whole lanes."""
+    return np.zeros((k, d + 1, padded(d + 1))), np.ones(padded(d + 1))
+
+
 def _recentred(origins: Floats, sums: Floats, counts: Floats) -> Moments:
-    """Turn sums of (x - origin, 1)(x - origin, 1)ᵀ into moments."""
-    sizes = sums[:, -1, -1] + 1e-9
-    shifts = sums[:, -1, :-1] / sizes[:, None]
-    scatters = sums[:, :-1, :-1] - sums[:, -1, :-1, None] * shifts[:, None, :]
+    """Turn those sums into moments."""
+    d = origins.shape[1]
+    sizes = sums[:, d, d] + 1e-9
+    shifts = sums[:, d, :d] / sizes[:, None]
+    scatters = sums[:, :d, :d] - sums[:, d, :d, None] * shifts[:, None, :]
     return Moments(sizes, origins + shifts, scatters, counts)
 
 
 @kernel
-def _scatters(points: Floats, weights: Floats, labels: Ints, means: Floats, sums: Floats) -> None:
+def _scatters(
+    points: Floats, weights: Floats, labels: Ints, means: Floats, offset: Floats, sums: Floats
+) -> None:
     for row in range(len(points)):
-        c = labels[row]
+        c = np.uint64(labels[row])
         for a in range(means.shape[1]):
-            offset = weights[row] * (points[row, a] - means[c, a])
-            for b in range(means.shape[1]):
-                sums[c, a, b] += offset * (points[row, b] - means[c, b])
+            offset[a] = points[row, a] - means[c, a]
+        _add_product(sums, c, offset, weights[row])
+
+
+@helper
+def _add_product(sums: Floats, c: np.uint64, offset: Floats, weight: float) -> None:
+    """Add to a cluster's sums. Their last column repeats their last row, so it may be left out."""
+    d = sums.shape[1] - 1
+    for start in range(0, d, WIDTH):
+        part = lanes.load(offset, start)
+        for a in range(d + 1):
+            old = lanes.load(sums, (c, a, start))
+            lanes.store(sums, (c, a, start), old + weight * offset[a] * part)
+    if d % WIDTH == 0:
+        sums[c, d, d] += weight
+
+
+@kernel
+def _invert(lower: Floats, inverses: Floats) -> None:
+    """Invert triangular matrices into zeros, by forward substitution."""
+    for c in range(len(lower)):
+        for a in range(lower.shape[1]):
+            for b in range(a):
+                for column in range(b + 1):
+                    inverses[c, a, column] -= lower[c, a, b] * inverses[c, b, column]
+            inverses[c, a, a] = 1
+            for column in range(a + 1):
+                inverses[c, a, column] /= lower[c, a, a]
 
 
 @helper
@@ -201,12 +234,15 @@ def _log_density(
     c: int,
 ) -> Lanes:
     squared = lanes.splat(0.0, blocks)
-    for a in range(means.shape[1]):
-        along = lanes.splat(0.0, blocks)
-        for b in range(a + 1):
+    for a in range(0, means.shape[1], 2):  # two axes at once, so that neither waits for its sum
+        second = a + 1 if a + 1 < means.shape[1] else a
+        along = across = lanes.splat(0.0, blocks)
+        for b in range(second + 1):
             offset = lanes.load(blocks, (block, b, 0)) - means[c, b]
             along = lanes.multiply_add(offset, whiteners[c, a, b], along)
+            across = lanes.multiply_add(offset, whiteners[c, second, b], across)
         squared = lanes.multiply_add(along, along, squared)
+        squared = lanes.multiply_add(across, across, squared) if second > a else squared
     density = lanes.multiply_add(squared, -0.5, peaks[c])
     for level in range(log_chances.shape[1]):
         indicator = lanes.load(blocks, (block, means.shape[1] + level, 0))
@@ -284,9 +320,6 @@ def _expect(
                 rows &= rows - 1
                 for a in range(d):
                     offset[a] = blocks[block, a, row] - means[c, a]
-                for a in range(d + 1):
-                    weighted = shares[c, row] * offset[a]
-                    for b in range(d + 1):
-                        sums[c, a, b] += weighted * offset[b]
+                _add_product(sums, np.uint64(c), offset, shares[c, row])
                 for level in range(counts.shape[1]):
                     counts[c, level] += shares[c, row] * blocks[block, d + level, row]

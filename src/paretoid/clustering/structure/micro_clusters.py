@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means, cluster_sizes
@@ -80,18 +81,17 @@ class WardTree:
 
 def merge_ward(sizes: Floats, means: Floats, fewest: int) -> Merges:
     """Merge by Ward's rule: always the pair that adds least to the squared error."""
-    sizes, means = sizes.copy(), means.copy()
+    sizes = sizes.copy()
+    table = cdist(means, means, "sqeuclidean") * (sizes * sizes[:, None] / (sizes + sizes[:, None]))
 
-    def losses(a: int, others: Ints) -> Floats:
-        squared: Floats = ((means[others] - means[a]) ** 2).sum(axis=1)
-        squared *= sizes[others] * sizes[a] / (sizes[others] + sizes[a])
-        return squared
-
-    def join(a: int, b: int) -> None:
+    def join(a: int, b: int) -> Floats:  # by Lance and Williams's formula
+        with_a, with_b = sizes + sizes[a], sizes + sizes[b]
+        losses: Floats = with_a * table[a] + with_b * table[b] - sizes * table[a, b]
+        losses /= with_a + sizes[b]
         sizes[a] += sizes[b]
-        means[a] += (means[b] - means[a]) * (sizes[b] / sizes[a])
+        return losses
 
-    return _merge(len(sizes), fewest, losses, join)
+    return _merge(table, fewest, join)
 
 
 def merge_gaussian(start: Moments, least: Floats, fewest: int) -> Merges:
@@ -115,22 +115,28 @@ def merge_gaussian(start: Moments, least: Floats, fewest: int) -> Merges:
     def losses(a: int, others: Ints) -> Floats:
         return cost(*joined(a, others)) - costs[others] - float(costs[a])
 
-    def join(a: int, b: int) -> None:
+    def join(a: int, b: int) -> Floats:
         size, scatter = joined(a, np.array([b]))
         means[a] += (means[b] - means[a]) * (sizes[b] / size[0])
         sizes[a], scatters[a], costs[a] = size[0], scatter[0], cost(size, scatter)[0]
+        row: Floats = table[a] + table[b]
+        others = np.flatnonzero(row < np.inf)
+        row[others] = losses(a, others)
+        return row
 
-    costs = cost(sizes, scatters)
-    return _merge(len(sizes), fewest, losses, join)
+    costs, table = cost(sizes, scatters), np.zeros((len(sizes), len(sizes)))
+    for a in range(1, len(sizes)):
+        table[a, :a] = table[:a, a] = losses(a, np.arange(a))
+    return _merge(table, fewest, join)
 
 
-def _merge(
-    count: int, fewest: int, losses: Callable[[int, Ints], Floats], join: Callable[[int, int], None]
-) -> Merges:
-    everyone = np.arange(count)
-    table = np.full((count, count), np.inf)
-    for a in range(1, count):
-        table[a, :a] = table[:a, a] = losses(a, everyone[:a])
+def _merge(table: Floats, fewest: int, join: Callable[[int, int], Floats]) -> Merges:
+    """Merge by a `table` of each pair's loss, in which those that are no pairs become infinite.
+
+    `join` merges its second cluster into its first, and returns that one's new row.
+    """
+    count = len(table)
+    np.fill_diagonal(table, np.inf)
     merges = Merges(np.zeros((count - 1, 2), np.int64), np.zeros(count - 1))
     bounds = table.min(axis=1)  # at most each row's least loss, which a merge may raise
     for level in reversed(range(fewest - 1, count - 1)):
@@ -141,10 +147,8 @@ def _merge(
                 break
             bounds[a] = table[a, b]
         merges.pairs[level], merges.losses[level] = (a, b), table[a, b]
-        join(a, b)
-        table[b] = table[:, b] = bounds[b] = np.inf
-        others = np.flatnonzero(table[a] < np.inf)
-        table[a, others] = table[others, a] = losses(a, others)
-        np.minimum(bounds, table[a], out=bounds)
-        bounds[a] = table[a].min()
+        table[a] = table[:, a] = row = join(a, b)
+        table[b] = table[:, b] = np.inf
+        np.minimum(bounds, row, out=bounds)
+        bounds[a], bounds[b] = row.min(), np.inf
     return merges
