@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import paretoid
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.spatial_order import spatial_order
@@ -190,3 +191,13 @@ def test_igd_plus_finds_sharp_knees(k):
     picks = select(points, k, indicator="igd+")
     assert picks.igd_plus <= twins.igd(points, twins.greedy(points, k, plus=True), plus=True)
     assert picks.igd_plus < 1.01 * twins.swap_search(points, k, True, picks.indices.tolist())
+
+
+@pytest.mark.parametrize("effort", ["fast", "normal"])
+def test_igd_plus_finds_the_thin_front_of_many_dominated_rows(effort):
+    cloud = np.random.default_rng(0).normal(size=(40_000, 3))
+    options = {"indicator": "igd+", "scale": None, "pareto_filter": False}
+    greedy = paretoid.select(cloud, 12, method="greedy", **options).igd_plus
+    for seed in range(3):
+        picks = paretoid.select(cloud, 12, effort=effort, random_state=seed, **options)
+        assert picks.igd_plus < 1.1 * greedy

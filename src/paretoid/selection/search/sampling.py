@@ -3,6 +3,7 @@
 import numpy as np
 
 from paretoid.arrays import Floats, Ints
+from paretoid.geometry.dominance import distinct_front
 from paretoid.geometry.jit import kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.geometry.nearest import nearest
@@ -10,25 +11,42 @@ from paretoid.geometry.seeds import seeds
 from paretoid.selection.search.problem import SubsetProblem
 
 _PILOT_ROWS = 1024  # the rough picks come from this many rows, so they cost little
+_PROBE_ROWS, _THIN = 256, 0.8  # of so few rows, most look non-dominated even where few are
 MIN_REDUCTION = 1.5  # a sample that is not this many times smaller is not worth its noise
 
 
+def thin_front(problem: SubsetProblem) -> Ints | None:
+    """Return the non-dominated points, which alone IGD+ would pick, if they are few among all."""
+    points, workers = problem.points, problem.workers
+    if not problem.plus or problem.options.pareto_filter:
+        return None
+    some = np.ascontiguousarray(points[:: len(points) // _PROBE_ROWS + 1])
+    is_thin = len(distinct_front(some, workers)) < _THIN * len(some)
+    return distinct_front(points, workers) if is_thin else None
+
+
 def importance(problem: SubsetProblem) -> Floats:
-    """Return the running total of the points' shares of a sample, from 0 to 1.
+    """Return the running total of the points' shares of a sample, from 0.
 
     Half follows the cost under a few rough picks, and their clusters share a quarter equally, so
-    that no far group is missed however small it is. The rest follows the weights.
+    that no far group is missed however small it is. The rest follows the weights. A `thin_front`
+    gets half as much again.
     """
-    points, weights = problem.points, problem.weights
+    points, weights, workers = problem.points, problem.weights, problem.workers
     pilot = problem.rng.integers(len(points), size=_PILOT_ROWS)
+    if (front := thin_front(problem)) is not None:
+        pilot = front[pilot % len(front)]
     cloud, _ = problem._replace(fixed=pilot[:0]).restricted(pilot).centred(np.float32)
     rough = pilot[seeds(cloud, WIDTH, pilot[:0], problem.rng, trials=1, squared=False)]
-    labels, costs = nearest(points, points[rough], problem.workers, plus=problem.plus)
+    labels, costs = nearest(points, points[rough], workers, plus=problem.plus)
     np.sqrt(costs, out=costs)
     costs *= weights
     ends = np.zeros(len(points) + 1)
     sizes = np.bincount(labels)
     floors = 0.25 / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+    if front is not None:
+        labels[front] += len(floors)
+        floors = np.append(floors, floors + 0.5 / len(front))
     _accumulate(
         costs, 0.5 / (costs.sum() or 1), weights, 0.25 / weights.sum(), labels, floors, ends
     )
