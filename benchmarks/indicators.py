@@ -1,6 +1,7 @@
 """Selection for epsilon, R2 and energy, and the exact programme for two objectives."""
 
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from paretoid import metrics
 from paretoid.selection.search.exact.search import MAX_IGD_POINTS
 
 ROWS, PICKS = 10_000, (10, 100)
+OTHERS = "epsilon", "r2", "energy"
 MAX_TIMES_IGD = 3
 MAX_EXACT_SECONDS = 1
 SIMPLEXES = (3, 150, 50), (3, 150, 91), (3, 150, 100), (4, 36, 60), (5, 20, 100)  # M, parts, k
@@ -49,7 +51,7 @@ def beside_greedy():
     fronts = {"2, convex": 1 - sphere(ROWS, 2), "3, concave": sphere(ROWS, 3)}
     for name, points in (fronts | {"5, convex": 1 - sphere(ROWS, 5)}).items():
         by_igd = {k: timed(partial(select, points, k, indicator="igd"), 5)[0] for k in PICKS}
-        for indicator in "epsilon", "r2", "energy":
+        for indicator in OTHERS:
             order = plain_greedy(indicator, points, max(PICKS))
             for k in PICKS:
                 seconds, picks = timed(partial(select, points, k, indicator=indicator), 5)
@@ -58,6 +60,20 @@ def beside_greedy():
                 times = seconds / by_igd[k]
                 met = verdict(ratio <= 1 and times <= MAX_TIMES_IGD)
                 yield name, f"`{indicator}`", k, f"{ratio:.4f}", 1000 * seconds, f"{times:.2f}", met
+
+
+def at_any_k():
+    for objectives, k in product((3, 8), (1, 300, 1000, 5000)):
+        call = partial(select, sphere(ROWS, objectives), k)
+        igd, *others = (timed(partial(call, indicator=name), 5)[0] for name in ("igd", *OTHERS))
+        ratios = [f"{seconds / igd:.1f}" for seconds in others]
+        yield (
+            objectives,
+            k,
+            f"{1000 * igd:.1f}",
+            *ratios,
+            verdict(max(others) <= MAX_TIMES_IGD * igd),
+        )
 
 
 def beside_pymoo():
@@ -85,6 +101,8 @@ def exact():
 def run(_: Path | None) -> None:
     header = "Objectives", "Indicator", "k", "Value / plain greedy's", "ms", "Time / IGD's", ""
     table("Beside the plain greedy loop, on 10,000 rows", header, beside_greedy())
+    header = "Objectives", "k", "IGD, ms", *(f"`{name}`" for name in OTHERS), ""
+    table("Time over IGD's, with one pick and with many", header, at_any_k())
     header = "Objectives", "k", "From a lattice", "From 100,000 random rows", "From 10,000", ""
     table("Energy, as a share of that of pymoo's reduction directions", header, beside_pymoo())
     header = "Indicator", "Rows", "Seconds, even", "Seconds, clumped", ""
