@@ -178,3 +178,24 @@ def test_a_folder_is_empty_only_if_all_its_files_are(run, folders):
     assert result.table["folder"].tolist() == list("abc")
     assert result.table["hypervolume"].astype(float).tolist() == pytest.approx([0.11, 0.11, 0])
     assert "No set is scored for 2 files without rows" in run("score */*.txt --by run").err
+
+
+def test_a_folder_for_each_run_is_grouped_by_its_parent(run, runs):
+    for (name, seed), own in runs.groupby(["algorithm", "run"]):
+        Path(f"{name}/{seed}").mkdir(parents=True)
+        np.savetxt(f"{name}/{seed}/FUN.tsv", own[["f1", "f2"]], delimiter="\t")
+    study = "score slow/*/FUN.tsv 007/*/FUN.tsv 7/*/FUN.tsv"
+    assert_same(run(f"{study} --by parent,folder"), expected(runs))
+    assert run(f"{study} --by parent,run").table["run"].tolist() == list("12345") * 3
+    assert "or parent,folder for" in run(f"{study} --by folder,file").err
+    Path("7/2/FUN.tsv").write_text("")
+    summary = run(f"{study} --by parent,folder --summary").table
+    assert summary["parent"].tolist() == ["slow", "007", "7"]
+    assert summary["runs"].tolist() == ["5"] * 3
+    assert np.isinf(summary["igd"].astype(float)).tolist() == [False, False, True]
+
+
+def test_an_empty_file_counts_among_the_runs_of_its_folder(run, folders):
+    scores = run("score */*.txt --by folder,run").table
+    assert (scores["folder"] + scores["run"]).tolist() == ["a1", "a2", "b1", "c1"]
+    assert scores["hypervolume"].astype(float).tolist() == pytest.approx([0.11, 0, 0.11, 0])

@@ -1,5 +1,6 @@
-"""What `--by` names: columns, and the run, file or folder that a row is in."""
+"""What `--by` names: columns, and the run, file or folders that a row is in."""
 
+import os
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from paretoid.cli.source import find, listed
 from paretoid.tables import Table
 from paretoid.tables.stacking import Stacked
 
+PLACES = "file", "folder", "parent"  # each holds the one before it
+
 
 def keys(table: Table, frame: pd.DataFrame, by: str, data: Data) -> list[Any]:
     """Return the keyword `by`: names of columns of `frame`, and a series for each other word."""
@@ -20,9 +23,11 @@ def keys(table: Table, frame: pd.DataFrame, by: str, data: Data) -> list[Any]:
     items = list(dict.fromkeys(map(str, listed(table, by))))
     words = [None if item.casefold() in own else item.casefold() for item in items]
     files, runs = files_of(table, frame), pd.Series(table.runs, frame.index, name="run")
-    if {"file", "run"} <= set(words):  # each one's count from 1
-        runs = runs - runs.groupby(files, observed=True).transform("min") + 1
-    places = {"file": files, "folder": files.map(folder_of).rename("folder"), "run": runs}
+    places = {word: place_of(files, word) for word in PLACES if word in words}
+    if places and "run" in words:  # each place's count from 1
+        innermost = next(iter(places.values()))
+        runs = runs.groupby(innermost, observed=True).rank("dense").astype(int)
+    places["run"] = runs
     result: list[Any] = []
     for item, word in zip(items, words, strict=True) if words != ["none"] else ():
         if word in places:
@@ -38,8 +43,14 @@ def files_of(table: Table, frame: pd.DataFrame) -> pd.Series:
     return pd.Series(paths, frame.index, "category", name="file")
 
 
-def folder_of(path: str) -> str:
-    return str(Path(path).parent)
+def place_of(files: pd.Series, word: str) -> pd.Series:
+    """Return the files themselves, their folders, or the folders that hold those."""
+    above = {"folder": lambda path: str(Path(path).parent), "parent": _parent_of}
+    return (files.map(above[word]) if word in above else files).rename(word)
+
+
+def _parent_of(path: str) -> str:
+    return os.path.normpath(Path(path).parent / os.pardir)
 
 
 def _column(table: Table, frame: pd.DataFrame, name: Any, data: Data) -> str:

@@ -21,7 +21,7 @@ def score(
     *,
     by: Annotated[
         str | None,
-        option(_SETS, "A set for each: columns, run, file, folder; or none.", metavar="COLUMNS"),
+        option(_SETS, "Columns, run, file, folder or parent; or none.", metavar="NAMES"),
     ] = None,
     k: Annotated[
         int | None, option(_SETS, "First reduce each set to N picks.", "-k", metavar="N")

@@ -96,6 +96,11 @@ def _say_summary(summary: pd.DataFrame, indicators: list[Any], test: Test, k: in
     """List each algorithm's means and marks."""
     first = summary.index.get_level_values(-1)[0] if test.baseline is None else test.baseline
     say_test("Means of the runs.", first, test.alpha, int(summary["runs"].max()))
+    if summary["runs"].max() == 1:
+        say(
+            "--by names the algorithm and then the run: algorithm,run for columns, folder,file "
+            "for algorithm/FUN1.tsv, or parent,folder for algorithm/1/FUN.tsv."
+        )
     shown = summary.iloc[:_MAX_LISTED]
     cells = {
         INDICATORS[name].label: shown[name].map("{:.4g} ".format) + shown[f"{name}_mark"]

@@ -27,7 +27,7 @@ def select(
     ] = False,
     by: Annotated[
         str | None,
-        option(_PICKS, "Pick for each group: columns, run, file or folder.", metavar="NAMES"),
+        option(_PICKS, "Pick for each: columns, run, file, folder or parent.", metavar="NAMES"),
     ] = None,
     near: Annotated[
         str | None,

@@ -49,22 +49,22 @@ def with_empty_files(scores: pd.DataFrame, table: Table, paths: list[str]) -> pd
     filled = set(table.files) if isinstance(table, Stacked) else set(paths)
     empty = [path for path in paths if path not in filled]
     names, own = scores.index.names, {str(name).casefold() for name in table.cells.columns}
-    places = {"file", "folder", "run"} - own
+    places = [word for word in groups.PLACES if word in names]
     if not empty or names == [None]:
         return scores
-    if not (set(names) <= places and {"file", "folder"} & set(names)):
+    if not (places and set(names) <= {*places, "run"} - own):
         say(f"No set is scored for {counted(len(empty), 'file')} without rows, such as {empty[0]}.")
         return scores
 
     def sets_of(files: list[str]) -> pd.DataFrame:
-        folders = list(map(groups.folder_of, files))
-        return pd.DataFrame({"file": files, "folder": folders, "run": 1})
+        return pd.DataFrame({word: groups.place_of(pd.Series(files), word) for word in places})
 
-    sets = scores.index.to_frame(index=False).astype(object)
-    place = "file" if "file" in names else "folder"
-    sources = set(sets_of(list(filled))[place])
-    lost = sets_of(empty).drop_duplicates(place)
-    lost = lost[~lost[place].isin(sources)]
+    sets, lost, place = scores.index.to_frame(index=False).astype(object), sets_of(empty), places[0]
+    if "run" in names:  # after those of its place that have rows
+        last = sets.groupby(place)["run"].max().reindex(lost[place], fill_value=0)
+        lost["run"] = last.to_numpy(int) + lost.groupby(place).cumcount() + 1
+    else:
+        lost = lost[~lost[place].isin(sets_of(list(filled))[place])].drop_duplicates()
     sets = pd.concat([sets, lost[names]], ignore_index=True)
     cells = np.vstack([scores, np.tile(worst_scores(scores.columns), (len(lost), 1))])
     order = pd.Index(sets_of(paths)[place]).unique().get_indexer(pd.Index(sets[place]))
