@@ -166,3 +166,24 @@ def test_a_column_that_the_fit_left_out_may_be_missing(run):
     run("cluster old.csv --save model -o old-out.csv")
     run("predict model new.csv -o new-out.csv")
     assert pd.read_csv("new-out.csv")["cluster"].equals(pd.read_csv("old-out.csv")["cluster"])
+
+
+def test_columns_are_found_in_another_letter_case(run, saved):
+    customers(0).rename(columns=str.upper).to_csv("new.csv", index=False)
+    found = run("predict model new.csv").table
+    assert list(found)[:4] == ["ID", "INCOME", "VISITS", "PLAN"]
+    assert found["cluster"].astype(int).tolist() == saved["cluster"].tolist()
+    twice = customers(0).rename(columns={"visits": "Visits"}).assign(VISITS=0)
+    twice.to_csv("new.csv", index=False)
+    assert "lacks the column 'visits'" in run("predict model new.csv").mistake
+
+
+@pytest.mark.parametrize("output", ["out.csv", "folder"])
+def test_categories_that_the_model_has_not_met_are_counted(run, saved, output):
+    new = customers(1).replace({"gold": "Gold"})
+    new.loc[:1, "plan"] = "", "NA"
+    for name in "new1.csv", "new2.csv":
+        new.to_csv(name, index=False)
+    said = run(f"predict model new*.csv -o {output}").err
+    assert "so taken as empty: 100 cells of plan, such as 'Gold'" in said
+    assert "New to the model" not in run("predict model old.csv").err

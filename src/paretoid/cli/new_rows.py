@@ -1,5 +1,6 @@
 """A file's rows as a fitted model takes them, and the columns that it gives them."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from paretoid.cli import feature_cells as cells
 from paretoid.cli.destinations import Destinations, added
 from paretoid.cli.screen import say
 from paretoid.cli.source import find, introduce
+from paretoid.clustering.data.schema import MOST_LEVELS, Schema, is_empty
 from paretoid.tables import Table
 from paretoid.views import counted
 
@@ -30,6 +32,14 @@ def is_quick_to_score(X: Any) -> bool:
     return bool(X.shape[0] <= _MOST_SCORED_ROWS and X.size <= _MOST_SCORED_CELLS)
 
 
+class Unseen(NamedTuple):
+    """A column's cells whose categories are new to a model."""
+
+    column: Any
+    cells: int
+    example: str
+
+
 class Wanted(NamedTuple):
     """Which of a file's columns are features, and how they are read.
 
@@ -47,7 +57,8 @@ class Wanted(NamedTuple):
 
     def features(self, table: Table) -> Any:
         """Return the rows as a model takes them."""
-        if missing := [name for name in self.names if name not in table.cells]:
+        own = _own_names(table, self.names)
+        if missing := [name for name in self.names if name not in own]:
             lacking, held = (", ".join(map(repr, some))[:300] for some in (missing, table.cells))
             raise ValueError(
                 f"{table.source} lacks the column{'s' * (len(missing) > 1)} {lacking}, which the "
@@ -57,7 +68,7 @@ class Wanted(NamedTuple):
             return table.sparse
         if self.layout is None and cells.holds_vectors(table, self.names[0]):
             return cells.vectors_in(table, self.names[0])
-        frame = pd.DataFrame({name: self._column(table, name) for name in self.names})
+        frame = pd.DataFrame({name: self._column(table, name, own[name]) for name in self.names})
         return frame.to_numpy(float) if self.layout is None else frame.reindex(columns=self.layout)
 
     def vectors(self, table: Table) -> list[Any]:
@@ -66,18 +77,42 @@ class Wanted(NamedTuple):
         is_one = len(self.names) == 1 and cells.holds_vectors(table, self.names[0])
         return self.names if self.layout is None and (is_wide or is_one) else []
 
-    def _column(self, table: Table, name: Any) -> Any:
-        values = table.values[name]
+    def unseen(self, X: Any) -> tuple[Unseen, ...]:
+        """Return the categories in `features` that the model has not met, and takes for empty."""
+        found = []
+        for name, known in self.categories.items():
+            if known is None or len(known) >= MOST_LEVELS:  # it may have met rarer ones
+                continue
+            codes = Schema([name], {0: list(known)}, {}).cells(X[[name]])[:, 0]
+            counts = X[name][np.isnan(codes)].dropna().astype(str).value_counts()
+            if len(counts := counts.loc[[not is_empty(text) for text in counts.index]]):
+                found.append(Unseen(name, int(counts.sum()), counts.index[0]))
+        return tuple(found)
+
+    def _column(self, table: Table, name: Any, own: Any) -> Any:
+        values = table.values[own]
         if name not in self.categories:
             if values.dtype.kind in "mM":
                 return values
-            return cells.numbers_in(table, name, complete=self.complete, advice="mend it")
+            return cells.numbers_in(table, own, complete=self.complete, advice="mend it")
         # One file may hold only the codes 01 and 02 of a column that was text, or the reverse.
-        text, spellings = table.text(name), self.categories[name]
+        text, spellings = table.text(own), self.categories[name]
         text = text.mask(text == "")
         if spellings is None or values.dtype.kind not in "biufmM":
             return text
         return values.astype(object).mask(values.isna() | text.isin(spellings), text.astype(object))
+
+
+def _own_names(table: Table, names: list[Any]) -> dict[Any, Any]:
+    """Return the table's column for each name that it has, in any letter case that is clear."""
+    ours = Counter(str(name).casefold() for name in names)
+    theirs = Counter(str(column).casefold() for column in table.cells)
+    columns = {str(column).casefold(): column for column in table.cells}
+    return {
+        name: name if name in table.cells else columns[key]
+        for name in names
+        if name in table.cells or ours[key := str(name).casefold()] == theirs[key] == 1
+    }
 
 
 def wanted_by(model: Any, table: Table, columns: str | None = None) -> Wanted:
@@ -92,7 +127,7 @@ def wanted_by(model: Any, table: Table, columns: str | None = None) -> Wanted:
             raise ValueError(f"--columns does not apply, since the model knows its own: {known}")
         levels = {} if reader.schema is None else reader.schema.levels
         categories = {reader.names[j]: found for j, found in levels.items() if found is not None}
-        absent = model._labeller.idle - set(table.cells)
+        absent = model._labeller.idle - set(_own_names(table, list(reader.used)))
         names = [name for name in reader.used if name not in absent]
         return Wanted(names, categories, complete, list(reader.names))
     if table.sparse is not None:
@@ -113,11 +148,12 @@ class Tally(NamedTuple):
     sizes: Ints
     unfamiliar: int
     written: tuple[bool, ...] = (True,)
+    unseen: tuple[Unseen, ...] = ()
 
     @classmethod
-    def of(cls, new: Mapping[str, Any], k: int) -> "Tally":
+    def of(cls, new: Mapping[str, Any], k: int, unseen: tuple[Unseen, ...] = ()) -> "Tally":
         sizes = np.bincount(new["cluster"] + 1, minlength=k + 1)
-        return cls(sizes, int(np.sum(new.get("unfamiliar", 0))))
+        return cls(sizes, int(np.sum(new.get("unfamiliar", 0))), unseen=unseen)
 
     def lines(self) -> list[str]:
         noise, *sizes = self.sizes.tolist()
@@ -130,6 +166,12 @@ class Tally(NamedTuple):
             lines.append(
                 f"Unlike any training row, so marked unfamiliar: {counted(self.unfamiliar, 'row')}"
                 ". Such a label means little; if there are many, check the units."
+            )
+        for column in dict.fromkeys(part.column for part in self.unseen):
+            parts = [part for part in self.unseen if part.column == column]
+            count, example = counted(sum(p.cells for p in parts), "cell"), parts[0].example[:60]
+            lines.append(
+                f"New to the model, so taken as empty: {count} of {column}, such as {example!r}"
             )
         return lines
 
@@ -151,7 +193,7 @@ def send_labels(table: Table, model: Any, wanted: Wanted, to: Destinations) -> N
     X, k = wanted.features(table), model.n_clusters_
     shares = has_room_for_memberships(X.shape[0], k)
     new = new_columns(model, X, shares=shares, scores=is_quick_to_score(X), marked=True)
-    tally = Tally.of(new, k)
+    tally = Tally.of(new, k, wanted.unseen(X))
     introduce(table)
     say(*tally.lines())
     if not shares:

@@ -145,9 +145,9 @@ def _label(wanted: Wanted, marked: bool, path: Path, file: "File", _: int, model
     with naming(file):
         new = new_columns(model, X, shares=shares, scores=False, marked=marked)
     tables.write(added(file.table.rows().drop(columns=wanted.vectors(file.table)), new), path)
-    return Tally.of(new, k)
+    return Tally.of(new, k, wanted.unseen(X) if marked else ())
 
 
 def _total(*tallies: Tally) -> Tally:
-    sizes, unfamiliar, written = zip(*tallies, strict=True)
-    return Tally(np.sum(sizes, axis=0), sum(unfamiliar), sum(written, ()))
+    sizes, unfamiliar, written, unseen = zip(*tallies, strict=True)
+    return Tally(np.sum(sizes, axis=0), sum(unfamiliar), sum(written, ()), sum(unseen, ()))
