@@ -15,3 +15,13 @@ def test_compare_ranks_by_the_indicator_asked_for(run):
     assert scores["rank"].to_dict() == {"auto": "1", "greedy": "2"}
     assert "Mean hypervolume" in done.err
     assert "mean hypervolume" in Path("a.svg").read_text("utf-8")
+
+
+def test_compare_takes_a_pattern(run):
+    np.save("whole.npy", points := paretoid.datasets.front("DTLZ2", 3, 200))
+    np.save("part1.npy", points[:80])
+    np.save("part2.npy", points[80:])
+    options = "-k 8 --runs 2 --methods auto,farthest"
+    whole, parts = (run(f"compare {file} {options}") for file in ("whole.npy", "part*.npy"))
+    assert parts.table["igd"].tolist() == whole.table["igd"].tolist()
+    assert "With only 2 runs the marks mean little" in parts.err

@@ -124,3 +124,11 @@ def test_small_files_get_every_option(run, designs):
 )
 def test_mistakes(run, options, cause):
     assert cause in run(f"{SELECT} {options}").mistake
+
+
+def test_answers_among_many_files_name_the_file_and_its_own_row(run):
+    Path("a.txt").write_text("0 12\n12 0\n")
+    Path("b.txt").write_text("0 10\n1 1\n10 0\n")
+    done = run("select *.txt -k 2 --by file --weights 1,1 --knees 1")
+    assert "Compromise of all groups: row 1 of b.txt, with column 0 = 1," in done.err
+    assert "Knee of b.txt: row 1 of b.txt, with column 0 = 1," in done.err

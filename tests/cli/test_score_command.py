@@ -199,3 +199,8 @@ def test_an_empty_file_counts_among_the_runs_of_its_folder(run, folders):
     scores = run("score */*.txt --by folder,run").table
     assert (scores["folder"] + scores["run"]).tolist() == ["a1", "a2", "b1", "c1"]
     assert scores["hypervolume"].astype(float).tolist() == pytest.approx([0.11, 0, 0.11, 0])
+
+
+@pytest.mark.parametrize("files", ["a", "a b"])
+def test_a_folder_of_text_files_needs_a_pattern(run, folders, files):
+    assert "a is a directory without Parquet files" in run(f"score {files}").mistake

@@ -37,13 +37,15 @@ def compare(
     from paretoid import comparison, select
     from paretoid.cli.archive import archive, naming_cells
     from paretoid.cli.destinations import Destinations
+    from paretoid.cli.patterns import sources
     from paretoid.cli.screen import compile_notice, say, say_test, wants_progress
     from paretoid.cli.source import introduce, opened
 
     indicator = indicator or "igd"
-    to = Destinations(reading.files(file), output, as_json, plot)
+    inputs = sources(file, reading, None)
+    to = Destinations(inputs.paths, output, as_json, plot)
     with (
-        opened(file, reading) as table,
+        opened(file, reading, is_many=inputs.is_pattern) as table,
         naming_cells(table),
         compile_notice(),
     ):
@@ -63,7 +65,13 @@ def compare(
         first = select(frame, k, method=scores.index[0], n_jobs=n_jobs, **keywords)
     introduce(table)
     summary = first.summary().splitlines()
-    say(*(line for line in summary if not line.startswith(("Method", "Quality"))))
+    say(
+        *(
+            line
+            for line in summary
+            if not line.startswith(("Method", "Quality", "These are optimal"))
+        )
+    )
     opening = f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs."
     say_test(opening, scores.index[0], alpha, runs)
 

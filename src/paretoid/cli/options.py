@@ -28,7 +28,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def run(context: typer.Context, **values: Any) -> None:
         if context.args:
             raise ValueError(
-                f"there is an extra argument, {context.args[0]!r}. For many files, give select one "
+                f"there is an extra argument, {context.args[0]!r}. For many files, give one "
                 "pattern in quotes, such as 'runs/*.csv'."
             )
         for name, group in groups.items():

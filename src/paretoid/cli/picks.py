@@ -37,7 +37,8 @@ def send_picks(
     written = follow_up(table, picks, keywords, questions)
     introduce(table)
     say(picks.summary())
-    for label, found in {"Compromise": best, "Knee": knees}.items():
+    pooled = " of all groups" * ("by" in keywords and questions.zoom is None)
+    for label, found in {f"Compromise{pooled}": best, "Knee": knees}.items():
         if found is not None:
             _name_rows(label, table, found, keywords)
     if knees is not None and knees is not picks and not len(knees):
@@ -67,7 +68,10 @@ def _name_rows(label: str, table: Table, found: Selection, keywords: dict[str, A
     for at, cells in enumerate(as_text(rows).to_dict("records")):
         values = ", ".join(form.format(name, cells[name]) for name in found.objectives)
         group = "" if groups is None else f" of {group_name(groups[at])}"
-        say(f"{label}{group}: row {found.indices[at]}, with {values}")
+        place = row = found.indices[at]
+        if isinstance(table, Stacked):
+            place = f"{table.positions[row]} of {table.files[row]}"
+        say(f"{label}{group}: row {place}, with {values}")
 
 
 def send_curve(

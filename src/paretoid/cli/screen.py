@@ -26,7 +26,7 @@ def say_test(opening: str, baseline: object, alpha: float, runs: int) -> None:
         "+ better, - worse, = no difference shown."
     )
     if 2 / math.comb(2 * runs, runs) > alpha:
-        say(f"With only {runs} run{'s' * (runs > 1)} the test can show no difference.")
+        say(f"With only {runs} run{'s' * (runs > 1)} the marks mean little: the test needs more.")
 
 
 def show(frame: "pd.DataFrame", file: TextIO) -> None:

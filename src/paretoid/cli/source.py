@@ -11,6 +11,7 @@ from paretoid.cli.options import Reading
 from paretoid.cli.screen import say
 from paretoid.selection.candidates.table import InputTable as Columns
 from paretoid.tables import Table
+from paretoid.views import counted
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def introduce(table: Table) -> None:
     """Say what was read."""
     rows, columns = (table.cells if table.sparse is None else table.sparse).shape
     header = "" if table.named or table.lines is None else ", no header"
-    say(f"{table.source}: {rows:,} rows, {columns:,} columns{header}")
+    say(f"{table.source}: {counted(rows, 'row')}, {counted(columns, 'column')}{header}")
     say(*(f"  {note}" for note in table.notes))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -74,3 +75,11 @@ def naming(source: str) -> Iterator[None]:
     except ReadError as error:
         error.args = (f"{source}: ", *error.args)
         raise
+
+
+def no_table_in(folder: str | Path) -> ReadError:
+    """Return the refusal of a folder that is not one of Parquet files."""
+    return ReadError(
+        f"{folder} is a directory without Parquet files: name a file in it, or give a pattern "
+        f"in quotes, such as '{Path(folder) / '*.csv'}'"
+    )

@@ -18,7 +18,7 @@ from paretoid.selection import CellError
 from paretoid.selection.distributed import Partitions, Source
 from paretoid.selection.distributed.partitions import merged
 from paretoid.tables.cells import UNTYPED
-from paretoid.tables.errors import NoRowsError, Option, ReadError, ask, naming, read_as
+from paretoid.tables.errors import NoRowsError, Option, ReadError, ask, naming, no_table_in, read_as
 from paretoid.tables.formats.parquet import files_in, folder_cells, parquet
 from paretoid.tables.formats.trials import as_trials
 from paretoid.tables.loading import mapped
@@ -62,7 +62,9 @@ def matching(pattern: Patterns) -> list[str]:
     """
     if isinstance(pattern, list):
         return list(dict.fromkeys(path for each in pattern for path in matching(each)))
-    if Path(pattern := str(pattern)).is_dir() and (inside := files_in(Path(pattern))):
+    if Path(pattern := str(pattern)).is_dir():
+        if not (inside := files_in(Path(pattern))):
+            raise no_table_in(pattern)
         return list(map(str, inside))
     found = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
     if not (paths := sorted(path for path in found if Path(path).is_file())):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from paretoid.tables.errors import NoRowsError, Option, ReadError, naming
+from paretoid.tables.errors import NoRowsError, Option, ReadError, naming, no_table_in
 from paretoid.tables.formats import arff, arrays, matlab, parquet, text, trials, workbook
 from paretoid.tables.joining import joined
 from paretoid.tables.loading import Bytes, load
@@ -104,7 +104,9 @@ class _File:
     def __init__(self, path: str | Path) -> None:
         self.name = "standard input" if str(path) == "-" else str(path)
         self.data: Bytes = b""
-        if str(path) != "-" and Path(path).is_dir() and parquet.files_in(Path(path)):
+        if str(path) != "-" and Path(path).is_dir():
+            if not parquet.files_in(Path(path)):
+                raise no_table_in(path)
             self.format = _PARQUET
             return
         with naming(self.name):
