@@ -201,3 +201,12 @@ def test_igd_plus_finds_the_thin_front_of_many_dominated_rows(effort):
     for seed in range(3):
         picks = paretoid.select(cloud, 12, effort=effort, random_state=seed, **options)
         assert picks.igd_plus < 1.1 * greedy
+
+
+def test_a_fast_search_by_igd_plus_keeps_up_with_greedy():
+    points = np.random.default_rng(0).dirichlet(np.ones(3), 3000) ** 20
+    options = {"indicator": "igd+", "scale": None}
+    greedy = paretoid.select(points, 10, method="greedy", **options).igd_plus
+    for seed in range(8):
+        picks = paretoid.select(points, 10, effort="fast", random_state=seed, **options)
+        assert picks.igd_plus < 1.2 * greedy

@@ -111,4 +111,6 @@ def economy(problem: SubsetProblem) -> float:
 
 def settings_of(problem: SubsetProblem) -> AutoSettings:
     """Return the settings for the effort that was asked for."""
-    return SETTINGS[problem.options.effort]
+    effort = problem.options.effort
+    # IGD+ can hinge on a few rows at knees, which small samples and a light cooling miss.
+    return SETTINGS["normal" if problem.plus and effort == "fast" else effort]
