@@ -202,3 +202,22 @@ def test_combinations_ignore_row_order_units_and_directions(names):
     assert sorted(again.rows.design) == sorted(picks.rows.design)
     assert again.best().rows.design.item() == picks.best().rows.design.item()
     assert again.regret == pytest.approx(picks.regret, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "cell", [list, np.array, set, lambda sizes: {"sizes": list(sizes), "bias": True}]
+)
+@pytest.mark.parametrize("columns", ["layers", ["layers", "solver"]])
+def test_lists_and_dictionaries_name_designs_and_groups(cell, columns):
+    layers = [cell(sizes) for sizes in [(8,), (64, 8), (8,), (64, 8)]]
+    runs = pd.DataFrame(
+        {"layers": layers, "solver": "adam", "loss": [4, 1, 6, 3], "time": [1, 5, 3, 7]}
+    )
+    aims = {"objectives": ["loss", "time"]}
+    means = paretoid.select(runs, 2, average_by=columns, **aims)
+    assert means.rows[["loss", "time"]].to_numpy().tolist() == [[2, 6], [5, 2]]
+    again = paretoid.select(runs, 2, average_by=columns, previous=means, **aims)
+    assert again.indices.tolist() == [1, 0]
+    grouped = paretoid.select(runs, 2, by=columns, **aims)
+    assert [group.indices.tolist() for group in grouped.per_group.values()] == [[0], [1]]
+    assert grouped.summary()

@@ -1,12 +1,12 @@
 """Rows that belong together: the groups of `by`, and the repeats of one design."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoid.arrays import Floats, Ints
+from paretoid.arrays import Bools, Floats, Ints
 from paretoid.selection.candidates.eligibility import Eligible, per_row
 from paretoid.selection.candidates.objectives import Objectives
 from paretoid.selection.candidates.table import CellError, InputTable
@@ -58,7 +58,7 @@ def average(
 
     keys, rows = [table.cells(column) for column in columns], eligible.rows
     # Among several columns, an empty cell may be a parameter that does not apply.
-    unnamed = np.all([pd.Series(key[rows]).replace("", None).isna() for key in keys], axis=0)
+    unnamed = np.all([_are_empty(key[rows]) for key in keys], axis=0)
     if unnamed.any():
         problem = "is empty, so average_by cannot tell which design it repeats"
         raise CellError(int(rows[unnamed][0]), table.names[columns[0]], problem, str)
@@ -76,6 +76,13 @@ def average(
     eligible = eligible.keeping("averaged with a repeat", firsts[rows] == rows)
     designs = Designs(columns, firsts, np.bincount(firsts), spreads)
     return eligible._replace(unbounded=np.unique(firsts[some])), designs
+
+
+def _are_empty(cells: NDArray[Any]) -> Bools:
+    import pandas as pd
+
+    column = pd.Series(cells)
+    return np.asarray(column.isna() | column.isin([""]))
 
 
 def design_rows(
@@ -104,6 +111,24 @@ def design_rows(
 
 def factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
     """Return a code for each of `rows`, and the names that the codes stand for."""
+    try:
+        return _factorised(keys, rows)
+    except TypeError:  # some cells are lists or dictionaries, such as a network's layers
+        frozen = [np.frompyfunc(_frozen, 1, 1)(key) if key.dtype == object else key for key in keys]
+        return _factorised(frozen, rows)
+
+
+def _frozen(cell: Any) -> Any:
+    """Return a cell that can be hashed: a list as a tuple, and a dictionary as its sorted items."""
+    cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
+    if isinstance(cell, Mapping):
+        cell = sorted(cell.items(), key=lambda item: str(item[0]))
+    if isinstance(cell, list | tuple):
+        return tuple(map(_frozen, cell))
+    return frozenset(cell) if isinstance(cell, set) else cell
+
+
+def _factorised(keys: Keys, rows: Ints) -> tuple[Ints, Any]:
     import pandas as pd
 
     if len(keys) == 1:
