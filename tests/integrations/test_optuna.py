@@ -97,3 +97,34 @@ def test_mistakes_are_named(study):
 def test_earlier_trials_stay_picked(study):
     earlier = select_trials(study, 4, method="farthest")
     assert sorted(select_trials(study, 4, previous=earlier)) == sorted(earlier)
+
+
+def test_earlier_trials_stand_for_their_designs():
+    study = optuna.create_study(directions=["minimize", "minimize"])
+    sizes = {"size": optuna.distributions.IntDistribution(0, 8)}
+    for luck in 0.25, -0.25:
+        for size in range(9):
+            values = [size + luck, 8 - size + luck]
+            study.add_trial(
+                optuna.trial.create_trial(values=values, params={"size": size}, distributions=sizes)
+            )
+    earlier = tuple(study.trials[1:4])
+    picks = select_from_study(study, 3, average_by="params_size", previous=earlier)
+    assert picks.indices.tolist() == [1, 2, 3]
+    assert "beaten" not in picks.summary()
+
+
+def test_earlier_trials_must_have_values(study):
+    assert select_trials(study, 3, previous=[]) == select_trials(study, 3)
+    with pytest.raises(ValueError, match="previous needs complete trials with 2 values"):
+        select_trials(study, 3, previous=study.trials[:2])
+
+
+def test_a_trial_that_did_not_finish_needs_no_flag():
+    study = optuna.create_study(directions=["minimize", "minimize"])
+    for values, fits in ([0, 0], False), ([1, 2], True), ([2, 1], True):
+        study.add_trial(optuna.trial.create_trial(values=values, user_attrs={"fits": fits}))
+    study.ask()
+    picks = select_from_study(study, 3, feasible="user_attrs_fits")
+    assert picks.indices.tolist() == [1, 2]
+    assert picks.dropped == {"infeasible": 1, "outside state==COMPLETE": 1}

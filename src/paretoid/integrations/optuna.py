@@ -67,9 +67,17 @@ def _select(
     if not trials:
         raise ValueError("the study has no trials")
     names = [f"values_{name}" for name in study.metric_names or range(len(study.directions))]
-    table = pd.DataFrame(map(partial(_row, names), trials, _constraints(trials)))
-    if isinstance(previous := options.get("previous"), list):
-        options["previous"] = [t.values if isinstance(t, FrozenTrial) else t for t in previous]
+    table = _table(names, trials)
+    previous = options.get("previous")
+    if isinstance(previous, list | tuple) and all(isinstance(t, FrozenTrial) for t in previous):
+        if any(len(trial.values or ()) != len(names) for trial in previous):
+            raise ValueError(f"previous needs complete trials with {len(names)} values each")
+        # In one table, a parameter that some trials lack is spelt alike in both parts.
+        options["previous"] = _table(names, [*trials, *previous]).iloc[len(trials) :]
+    flag = options.get("feasible")
+    if isinstance(flag, str) and flag in table and table[flag].dtype == object:
+        # A trial that did not finish may not have set it, and is ruled out by its state.
+        table[flag] = table[flag].where(table["state"] == "COMPLETE", True)
     where = options.pop("where", None) or []
     return select(
         table,
@@ -80,6 +88,10 @@ def _select(
         where=["state==COMPLETE", "finite==True", *([where] if isinstance(where, str) else where)],
         **{"tolerance": 0, **options},
     )
+
+
+def _table(names: list[str], trials: list[FrozenTrial]) -> pd.DataFrame:
+    return pd.DataFrame(map(partial(_row, names), trials, _constraints(trials)))
 
 
 def _constraints(trials: list[FrozenTrial]) -> list[Iterable[float]]:
