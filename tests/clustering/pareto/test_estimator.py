@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import moocore
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score as ari
@@ -320,3 +321,24 @@ def test_a_few_labels_do_not_spoil_a_good_answer():
         guided = ParetoClustering(2).fit(X, known_labels=known).labels_
         losses.append(ari(y, free) - ari(y, guided))
     assert max(losses) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        ([{"size": 1.0}, {"size": 2.0}], "holds dictionaries"),
+        (pd.Series([np.zeros(2), np.ones(2)]), "numpy.stack"),
+        (pd.Series({"size": 1.0, "colour": "red"}), "one row or column with text"),
+        (["a document", "another"], "documents into vectors"),
+    ],
+)
+def test_input_of_one_dimension_is_explained(X, message):
+    model = ParetoClustering(2).fit(column(0, 1, 7))
+    for call in model.predict, model.fit:
+        with pytest.raises(ValueError, match=message):
+            call(X)
+
+
+def test_weights_that_are_no_numbers_are_named():
+    with pytest.raises(ValueError, match="sample_weight needs a number for each row"):
+        ParetoClustering(2).fit(column(0, 1, 7), sample_weight=["1", "2", "many"])

@@ -81,7 +81,10 @@ def count_distinct(X: Floats, enough: int) -> int:
 def checked_weights(sample_weight: ArrayLike, X: object, rows: int) -> Floats:
     """Return one finite weight of at least 0 for each row, not all 0."""
     _require_same_index("sample_weight", sample_weight, X)
-    weights: Floats = np.asarray(sample_weight, np.float64)
+    try:
+        weights: Floats = np.asarray(sample_weight, np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"sample_weight needs a number for each row: {error}") from None
     if weights.shape != (rows,):
         raise ValueError(
             f"sample_weight needs an entry for each of {rows} rows, got shape {weights.shape}"

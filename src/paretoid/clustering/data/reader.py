@@ -141,6 +141,8 @@ def _table(X: Any, *, as_text: bool) -> Any:
         X = np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else X
         cells = np.asarray(X)
         is_text = cells.dtype.kind in "OSUT" and any(isinstance(c, str | bytes) for c in cells.flat)
+        if cells.ndim == 1 and cells.size:
+            _refuse_flat(cells[0], is_text=is_text)
         if cells.ndim == 2 and cells.size and (as_text or is_text):
             import pandas as pd
 
@@ -152,6 +154,19 @@ def _table(X: Any, *, as_text: bool) -> Any:
 
     checked = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
     return csr_array(checked) if is_sparse else checked
+
+
+def _refuse_flat(first: Any, *, is_text: bool) -> None:
+    """Explain an X of one dimension, where scikit-learn would blame a cell for being no number."""
+    if isinstance(first, Mapping):
+        raise ValueError("X holds dictionaries: make a table of it with pandas.DataFrame")
+    if isinstance(first, list | tuple | np.ndarray):
+        raise ValueError("X holds a vector in each cell: make rows of them with numpy.stack")
+    if is_text:
+        raise ValueError(
+            "X must have rows and columns, but is one row or column with text: take a table's "
+            "row as X.iloc[[i]] and its column as X[[name]], and turn documents into vectors first"
+        )
 
 
 def _positions(categorical: Any, names: Sequence[Hashable]) -> list[int]:
