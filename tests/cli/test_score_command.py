@@ -204,3 +204,10 @@ def test_an_empty_file_counts_among_the_runs_of_its_folder(run, folders):
 @pytest.mark.parametrize("files", ["a", "a b"])
 def test_a_folder_of_text_files_needs_a_pattern(run, folders, files):
     assert "a is a directory without Parquet files" in run(f"score {files}").mistake
+
+
+def test_the_files_of_a_parquet_folder_are_not_pooled_under_by_file(run, runs):
+    runs.to_parquet("study", partition_cols=["algorithm", "run"])
+    options = "--objectives f1,f2 --by file"
+    assert "--by file needs a pattern" in run(f"score study {options}").mistake
+    assert len(run(f"score study/**/*.parquet {options}").table) == 15

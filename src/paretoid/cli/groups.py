@@ -24,6 +24,11 @@ def keys(table: Table, frame: pd.DataFrame, by: str, data: Data) -> list[Any]:
     words = [None if item.casefold() in own else item.casefold() for item in items]
     files, runs = files_of(table, frame), pd.Series(table.runs, frame.index, name="run")
     places = {word: place_of(files, word) for word in PLACES if word in words}
+    if places and not isinstance(table, Stacked) and Path(table.source).is_dir():
+        raise ValueError(
+            f"a folder is read as one table, so --by {next(iter(places))} needs a pattern in "
+            f"quotes, such as '{Path(table.source) / '**/*.parquet'}'"
+        )
     if places and "run" in words:  # each place's count from 1
         innermost = next(iter(places.values()))
         runs = runs.groupby(innermost, observed=True).rank("dense").astype(int)
