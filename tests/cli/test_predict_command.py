@@ -187,3 +187,16 @@ def test_categories_that_the_model_has_not_met_are_counted(run, saved, output):
     said = run(f"predict model new*.csv -o {output}").err
     assert "so taken as empty: 100 cells of plan, such as 'Gold'" in said
     assert "New to the model" not in run("predict model old.csv").err
+
+
+@pytest.mark.parametrize("fitted_on", ["sheet.xlsx", "export.csv", "typed.parquet"])
+def test_true_and_false_are_the_same_in_every_format(run, fitted_on):
+    rows = customers(0).assign(plan=lambda rows: rows["plan"] == "gold")
+    rows.to_excel("sheet.xlsx", index=False)
+    rows.to_parquet("typed.parquet")
+    rows.assign(plan=np.where(rows["plan"], "TRUE", "FALSE")).to_csv("export.csv", index=False)
+    fitted = run(f"cluster {fitted_on} -k 3 --save model").table
+    for file in "sheet.xlsx", "export.csv", "typed.parquet":
+        done = run(f"predict model {file}")
+        assert "New to the model" not in done.err
+        assert done.table["membership_0"].tolist() == fitted["membership_0"].tolist()

@@ -98,9 +98,21 @@ class Wanted(NamedTuple):
         # One file may hold only the codes 01 and 02 of a column that was text, or the reverse.
         text, spellings = table.text(own), self.categories[name]
         text = text.mask(text == "")
+        if truths := _other_truths(spellings or ()):
+            text = text.replace(truths)
         if spellings is None or values.dtype.kind not in "biufmM":
             return text
         return values.astype(object).mask(values.isna() | text.isin(spellings), text.astype(object))
+
+
+def _other_truths(known: Collection[str]) -> dict[str, str]:
+    """Map other spellings of true and false to the known ones: a sheet's True is TRUE in a CSV."""
+    return {
+        other: word
+        for word in known
+        if word.lower() in ("true", "false")
+        for other in {word.lower(), word.upper(), word.title()} - set(known)
+    }
 
 
 def _own_names(table: Table, names: list[Any]) -> dict[Any, Any]:
