@@ -12,6 +12,7 @@ from paretoid.arrays import Floats
 from paretoid.catalogue import INDICATORS
 
 _RUN_NAMES = "run", "seed"
+_TOO_FEW_RUNS = 7  # of both samples together, for any order of them to be significant at 0.05
 
 
 def summarise(
@@ -147,7 +148,9 @@ def rank_sum(values: ArrayLike, baseline: ArrayLike, alpha: float) -> tuple[floa
     ours, theirs = _settled(values), _settled(baseline)
     if len({*ours, *theirs}) == 1:
         return 1.0, "="
-    higher, p = mannwhitneyu(ours, theirs)
+    # With ties SciPy would approximate, and in so few runs find differences that chance explains.
+    are_few = len(ours) + len(theirs) <= _TOO_FEW_RUNS
+    higher, p = mannwhitneyu(ours, theirs, method="exact" if are_few else "auto")
     return float(p), "=" if p >= alpha else "+" if 2 * higher < len(ours) * len(theirs) else "-"
 
 

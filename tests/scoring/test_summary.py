@@ -8,6 +8,7 @@ from scipy.stats import mannwhitneyu
 
 import paretoid
 from paretoid.plots import plot_scores
+from paretoid.significance import rank_sum
 
 VALUES = {"old": [5, 6, 7, 8, 9], "new": [0, 1, 2, 3], "$same$": [9, 5, 6, 7, 8]}
 
@@ -104,3 +105,7 @@ def test_energy_is_tested_only_among_sets_of_one_size():
     assert "? unknown sizes" in plot_scores(both).texts[-1].get_text()
     assert "".join(paretoid.summarise(paretoid.score(table, 4, **study))["energy_mark"]) == "=+"
     plt.close("all")
+
+
+def test_three_tied_runs_each_show_no_difference():
+    assert rank_sum([1, 1, 1], [2, 2, 2], 0.05) == (pytest.approx(0.1), "=")

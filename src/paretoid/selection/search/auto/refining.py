@@ -12,7 +12,7 @@ from paretoid.geometry.screening import MAX_CENTRES
 from paretoid.geometry.seeds import filled
 from paretoid.selection.search.auto.annealing import improved
 from paretoid.selection.search.auto.service import service
-from paretoid.selection.search.auto.settings import Cooling, economy, settings_of
+from paretoid.selection.search.auto.settings import economy, settings_of
 from paretoid.selection.search.partitioning import kmedoids_picks, repicked
 from paretoid.selection.search.problem import SubsetProblem
 from paretoid.selection.search.sampling import thin_front
@@ -49,11 +49,10 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     best = np.square(points[closest] - centres[:, None]).sum(axis=2).argmin(axis=1)
     picks = np.concatenate([fixed, closest[np.arange(k), best][len(fixed) :]])
     picks = filled(picks[np.sort(np.unique(picks, return_index=True)[1])], k, len(points))
-    polish = plan.polish
-    if (front := thin_front(sample)) is not None:  # where a better pick may lie anywhere
-        closest, polish = np.append(closest, rows[front]), polish or Cooling()
-    if polish is None:
+    if plan.polish is None:
         return picks
+    if (front := thin_front(sample)) is not None:  # where a better pick may lie anywhere
+        closest = np.append(closest, rows[front])
 
     # The closest rows join the sample, as the swap candidates.
     joined = np.zeros(len(points))
@@ -63,7 +62,7 @@ def refined(problem: SubsetProblem, picks: Ints, rows: Ints, weights: Floats, dt
     part = _part(problem, rows, joined[rows])
     cloud, candidates = part.centred(dtype)[0], rows.searchsorted(closest.ravel())
     served = service(part, cloud, rows.searchsorted(picks))
-    return rows[improved(part, cloud, served, [polish], candidates).picks]
+    return rows[improved(part, cloud, served, [plan.polish], candidates).picks]
 
 
 def _part(problem: SubsetProblem, rows: Ints, weights: Floats) -> SubsetProblem:
