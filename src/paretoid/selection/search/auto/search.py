@@ -40,7 +40,8 @@ def _sampled(problem: SubsetProblem, planned: int, starts: int) -> Ints:
     size = int(planned * settings.sample_rows * economy(problem))
     rows, weights = sample(problem, shares, size, problem.fixed)
     picks, dtype = _annealed(problem.restricted(rows, weights), starts)
-    larger = sample(problem, shares, settings.larger_rows * planned, rows[picks])
+    per_pick = max(settings.larger_rows, settings.larger_cells // problem.points.shape[1])
+    larger = sample(problem, shares, per_pick * planned, rows[picks])
     return refined(problem, rows[picks], *larger, dtype)
 
 

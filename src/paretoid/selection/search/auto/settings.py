@@ -58,6 +58,7 @@ class AutoSettings(NamedTuple):
     # Many points are annealed on a sample, and the picks are then refined on a larger one.
     sample_rows: int = 100  # for each pick
     larger_rows: int = 1500
+    larger_cells: int = 1800  # or rows times objectives, if that is more: narrow rows cost little
     min_picks: int = 16  # fewer picks are cheap, so they get the samples of this many
     full_size: int = 4000  # k times the objectives, beyond which there is an `economy`
     least_share: float = 0.35  # of the effort, that it leaves
