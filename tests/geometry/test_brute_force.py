@@ -26,3 +26,11 @@ def test_neighbours_match_all_pairs():
         assert np.array_equal(near, distances.argsort(axis=1)[:, :6])
         assert np.allclose(found, np.sort(distances, axis=1)[:, :6])
         assert not found[:, 0].any()
+
+
+@pytest.mark.parametrize("k", [1, 6, 20, 128])
+def test_the_least_of_long_rows_are_the_first_of_their_ties(k):
+    rng = np.random.default_rng(0)
+    matrix = np.float32([rng.integers(most, size=2001) for most in (1, 3, 500, 10**6)])
+    matrix[1, 1000:] = np.inf
+    assert np.array_equal(least_columns(matrix, k), matrix.argsort(kind="stable")[:, :k])

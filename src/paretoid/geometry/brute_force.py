@@ -11,6 +11,8 @@ from paretoid.workers import Workers
 
 _PAIRS_PER_TASK = 2_000_000
 _FEWEST_QUERIES = 128  # in one task: with fewer, a product waits for memory
+_BINS = 256  # of a long row's entries, whose minima bound its k-th least
+_WORTH_BOUNDING = 6  # neighbours, and entries in a bin
 _SPARE = 4  # further neighbours are screened, in case float32 has misordered some
 
 
@@ -56,6 +58,10 @@ def least_columns(matrix: Floats, k: int) -> Ints:
     """Return the columns of each row's k least entries, least first; of equal ones, the first."""
     columns = np.zeros((len(matrix), k), np.int64)
     least = np.full((len(matrix), k), np.inf, matrix.dtype)
+    runs = matrix.shape[1] // _BINS
+    if min(k, runs) >= _WORTH_BOUNDING and 2 * k <= _BINS:  # a bound spares most insertions
+        minima = matrix[:, : runs * _BINS].reshape(len(matrix), runs, _BINS).min(axis=1)
+        least[:] = np.nextafter(np.partition(minima, k - 1)[:, [k - 1]], np.inf)
     whole = padded(matrix.shape[1] + 1) - WIDTH
     _select(np.ascontiguousarray(matrix), whole, columns, least)
     return columns

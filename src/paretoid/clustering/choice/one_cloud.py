@@ -31,7 +31,9 @@ PEAK, PEAK_GROWTH = 4.6, 0.1  # the z-score of a second peak, and its rise with 
 GAINS, SURCHARGES = np.array([0.012, 0.06]), np.array([2.0, 5.0])
 
 
-def is_one_cloud(points: Floats, weights: Floats, count: float, rng: np.random.Generator) -> bool:
+def is_one_cloud(
+    points: Floats, weights: Floats, count: float, rng: np.random.Generator, workers: Workers
+) -> bool:
     """Test distinct rows that stand for `count` observations."""
     X = _observations(points, weights, count, rng)
     if len(X) < ROWS_PER_COLUMN * min(X.shape[1], MOST_COLUMNS):
@@ -39,18 +41,28 @@ def is_one_cloud(points: Floats, weights: Floats, count: float, rng: np.random.G
     highest = PEAK + PEAK_GROWTH * math.log(X.size)
     if X.shape[1] <= MOST_COLUMNS and _second_peak(X) > highest:
         return False
-    gains = []
-    for Z in _normal_scores(X), X:
-        Z = (Z - Z.mean(axis=0)) @ principal_axes(Z, min(MOST_COLUMNS, len(Z) // 4 + 1))
-        spreads = Z.std(axis=0)
-        Z = (Z / (spreads + 1e-300))[:, spreads > 1e-6 * spreads[0]]
-        leading = np.ascontiguousarray(Z[:, :MIXTURE_AXES])
-        if _second_peak(np.c_[leading, np.log(np.linalg.norm(Z, axis=1) + 1e-3)]) > highest:
-            return False
-        radii = np.linalg.norm(leading, axis=1) + 1e-300
-        normal = np.sqrt(chdtri(leading.shape[1], ((-radii).argsort().argsort() + 0.5) / len(Z)))
-        gains.append(_mixture_gain(leading * (normal / radii)[:, None], rng))
+    views = workers.map(lambda ranked: _whitened(_normal_scores(X) if ranked else X), [True, False])
+    if max(peak for _, peak in views) > highest:
+        return False
+    gains = [_mixture_gain(_with_normal_radii(leading), rng) for leading, _ in views]
     return bool((gains < GAINS - SURCHARGES / len(X)).any())
+
+
+def _whitened(X: Floats) -> tuple[Floats, float]:
+    """Return the leading axes in their own units, and the second peak in them or the radius."""
+    Z = (X - X.mean(axis=0)) @ principal_axes(X, min(MOST_COLUMNS, len(X) // 4 + 1))
+    spreads = Z.std(axis=0)
+    Z = (Z / (spreads + 1e-300))[:, spreads > 1e-6 * spreads[0]]
+    leading = np.ascontiguousarray(Z[:, :MIXTURE_AXES])
+    return leading, _second_peak(np.c_[leading, np.log(np.linalg.norm(Z, axis=1) + 1e-3)])
+
+
+def _with_normal_radii(points: Floats) -> Floats:
+    """Replace each distance from the centre by that of the same rank in a Gaussian."""
+    radii = np.linalg.norm(points, axis=1) + 1e-300
+    normal = np.sqrt(chdtri(points.shape[1], ((-radii).argsort().argsort() + 0.5) / len(points)))
+    moved: Floats = points * (normal / radii)[:, None]
+    return moved
 
 
 def _observations(

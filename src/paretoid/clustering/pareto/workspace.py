@@ -94,7 +94,9 @@ class Workspace:
             spaces = [points[some] for points in spaces]
             spaces.append(coordinates.columns(self.sample.rows[rows][some].features))
             weights = weights[some]
-        return all(is_one_cloud(points, weights, count, self.rng) for points in spaces)
+        return all(
+            is_one_cloud(points, weights, count, self.rng, self.workers) for points in spaces
+        )
 
     def split_at_dips(self, coarse: Candidate, mixture: Candidate, high: int) -> Candidate:
         """Split a candidate's clusters where a mixture finds dips within them, if there are any."""
