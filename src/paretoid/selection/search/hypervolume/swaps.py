@@ -22,6 +22,7 @@ class HypervolumeSettings(NamedTuple):
     min_picks: int = 64  # fewer picks get the rays of this many, for the same reason
     max_rays: int = 2**19  # which bounds memory
     full_effort_points: int = 100_000  # more get fewer swaps, since each swap visits them all
+    full_effort_picks: int = 400  # more get no more swaps, as greedy leaves them little to gain
     temperature: float = 0.1  # at first, as a share of greedy's last gain
     odds_cutoff: float = 8  # in temperatures: a gain this far below the best has odds of e⁻⁸
     shortlist: int = 1024  # the least number of points to keep, and of rays to judge them by
@@ -34,7 +35,7 @@ _GREEDY = HypervolumeSettings(0, 0, 512)
 _EFFORTS = {
     "fast": HypervolumeSettings(1, 20, 128),
     "normal": HypervolumeSettings(4, 200, 512),
-    "best": HypervolumeSettings(30, 3000, 2048),
+    "best": HypervolumeSettings(30, 3000, 2048, full_effort_picks=10_000),
 }
 
 
@@ -72,7 +73,9 @@ def _improved(problem: SubsetProblem, settings: HypervolumeSettings) -> Ints:
     if is_exact(len(ref)):
         gains = BoxGains(problem.points, ref, problem.workers)
         share = min(1, settings.full_effort_points / len(rows))
-        swaps = int(share * max(settings.sweeps * free, settings.swaps))
+        swaps = int(
+            share * max(settings.sweeps * min(free, settings.full_effort_picks), settings.swaps)
+        )
     else:  # only the sweep at temperature 0: a long search would fit the rays' noise
         n_rays = min(settings.rays * max(problem.k, settings.min_picks), settings.max_rays)
         rows = _shortlist(problem, settings, n_rays)
