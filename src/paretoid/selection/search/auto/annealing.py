@@ -17,7 +17,7 @@ from paretoid.selection.search.auto.neighbourhoods import (
 from paretoid.selection.search.auto.offers import swap_candidates
 from paretoid.selection.search.auto.reach import reach_of
 from paretoid.selection.search.auto.service import Service, service
-from paretoid.selection.search.auto.settings import Cooling, settings_of
+from paretoid.selection.search.auto.settings import Cooling, settings_of, trim_of
 from paretoid.selection.search.auto.sweeps import annealed, typical
 from paretoid.selection.search.problem import SubsetProblem
 
@@ -78,7 +78,7 @@ def _cooled(
     # Abandoning a cluster altogether must never look cheap, however crowded its picks are now.
     beyond = settings_of(problem).cap * np.maximum(losses, usual) / sizes
     caps = (cloud.weights * (radii + beyond.take(labels))).astype(np.float32)
-    reach = reach_of(cloud, radii, plus=problem.plus, trim=0 if problem.plus else cooling.trim)
+    reach = reach_of(cloud, radii, plus=problem.plus, trim=trim_of(problem, cooling))
     sure = picks
     if bills is None:  # the dearest rows, since no sample of candidates can stand for an outlier
         paid = (cloud.weights * first)[: len(cloud.points)]

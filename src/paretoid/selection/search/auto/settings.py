@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from paretoid.selection.search.problem import SubsetProblem
 
 EVERY = 1 << 30
@@ -28,7 +30,7 @@ class AutoSettings(NamedTuple):
     """The defaults are the normal effort."""
 
     coolings: tuple[Cooling, ...] = (Cooling(EVERY, 0.05, 0.22, 5, 0.5),)
-    descent: Cooling = Cooling(6, settled=0.03)  # a rough one from the seeds, to compare starts by
+    descent: Cooling = Cooling(6, trim=1, settled=0.03)  # rough, from the seeds, to compare starts
     starts: int = 24  # divided by k: few picks have few but deep local optima, and cost little
     plus_trials: int = 8  # draws for each seed under IGD+, where a costly row is seldom a good pick
     min_candidates: int = 128  # however few the picks, since so many cost next to nothing
@@ -36,6 +38,7 @@ class AutoSettings(NamedTuple):
     large_fall: float = 0.85  # a cost below this share of the old one calls for a new cooling
     max_loss: float = 3  # times a pick's mean cost: picks at knees are dear to lose, but not hot
     max_cold_sweeps: int = 20
+    wide_trim: float = 0.85  # a cooling's least from 20 objectives on, where boxes are mostly empty
 
     # Not every row is a swap candidate.
     fineness: float = 0.1  # of the mean distance: rows that lie closer are thinned to this,
@@ -86,6 +89,7 @@ SETTINGS = {
     "normal": AutoSettings(),
     "best": AutoSettings(
         coolings=(Cooling(EVERY, 0.3, 0.3, 60, 0.3, 0.2), Cooling(EVERY, 0.3, 0.15, 60, 0.2, 0.2)),
+        wide_trim=0,
         fineness=0.02,
         full_contrast=0.1,
         starts=200,
@@ -108,6 +112,14 @@ def economy(problem: SubsetProblem) -> float:
     settings = settings_of(problem)
     share = (settings.full_size / (problem.k * problem.points.shape[1])) ** 0.5
     return min(max(float(share), settings.least_share), 1)
+
+
+def trim_of(problem: SubsetProblem, cooling: Cooling) -> float:
+    """Return the cooling's trim, which rises to `wide_trim` between 10 and 20 objectives."""
+    if problem.plus or not cooling.trim:
+        return 0
+    most = max(cooling.trim, settings_of(problem).wide_trim)
+    return float(np.interp(problem.points.shape[1], (10, 20), (cooling.trim, most)))
 
 
 def settings_of(problem: SubsetProblem) -> AutoSettings:
