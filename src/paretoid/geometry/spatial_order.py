@@ -9,7 +9,7 @@ from paretoid.geometry.jit import helper, kernel
 from paretoid.geometry.lanes import WIDTH
 from paretoid.workers import Workers
 
-_ROWS_PER_TASK = 6000  # half a millisecond of sorting
+_ROWS_PER_TASK = 12_000  # a millisecond of sorting, which repays starting a thread
 _CACHED_ROWS = 128  # few enough to stay in cache for a pass over each column
 # How many keys a pivot is chosen from: a good one saves more the longer the run is.
 _LONG_RUN, _LONG_SAMPLE, _SHORT_RUN, _SHORT_SAMPLE = 512, 31, 48, 5

@@ -21,6 +21,7 @@ from paretoid.workers import Workers, even_chunk
 MAX_ENTRIES = 6_000_000  # about 25 MB, and a tenth of a second for a sweep
 _PROBES = 64  # rows that show how many entries a row takes
 _PAIRS_PER_TASK = 1_000_000  # of a swap candidate and a block
+_NARROW, _NARROW_PAIRS = 3, 8_000_000  # so few objectives and pairs do not repay a thread
 _NO_BILLS = np.empty((0, 0), np.float32)
 _NO_ROWS = _NO_BILLS, np.empty((0, 0, WIDTH), np.float32), np.empty(0, np.float32)
 
@@ -68,6 +69,8 @@ def neighbourhoods(reach: Reach, sure: Ints, candidates: Ints, workers: Workers)
     chosen[candidates] = chosen[sure] = True
     rows = chosen.nonzero()[0]
 
+    if cloud.points.shape[1] <= _NARROW and len(rows) * len(cloud.blocks) <= _NARROW_PAIRS:
+        workers = Workers(1)
     chunk = even_chunk(len(rows), _PAIRS_PER_TASK // len(cloud.blocks) + 1, WIDTH)
     parts = workers.run(lambda a, b: reached(reach, rows[a:b]), total=len(rows), chunk=chunk)
     starts = np.concatenate([[0], *(sizes for sizes, _ in parts)]).cumsum()
