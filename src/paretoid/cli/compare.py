@@ -64,14 +64,7 @@ def compare(
         )
         first = select(frame, k, method=scores.index[0], n_jobs=n_jobs, **keywords)
     introduce(table)
-    summary = first.summary().splitlines()
-    say(
-        *(
-            line
-            for line in summary
-            if not line.startswith(("Method", "Quality", "These are optimal"))
-        )
-    )
+    say(*first._archive_lines())
     opening = f"Mean {INDICATORS[indicator].label} and median seconds of {runs} runs."
     say_test(opening, scores.index[0], alpha, runs)
 

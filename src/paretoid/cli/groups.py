@@ -22,8 +22,9 @@ def keys(table: Table, frame: pd.DataFrame, by: str, data: Data) -> list[Any]:
     own = {str(name).casefold() for name in table.cells.columns}
     items = list(dict.fromkeys(map(str, listed(table, by))))
     words = [None if item.casefold() in own else item.casefold() for item in items]
-    files, runs = files_of(table, frame), pd.Series(table.runs, frame.index, name="run")
-    places = {word: place_of(files, word) for word in PLACES if word in words}
+    runs, wanted = pd.Series(table.runs, frame.index, name="run"), set(PLACES) & set(words)
+    files = files_of(table, frame) if wanted else pd.Series()
+    places = {word: place_of(files, word) for word in PLACES if word in wanted}
     if places and not isinstance(table, Stacked) and Path(table.source).is_dir():
         raise ValueError(
             f"a folder is read as one table, so --by {next(iter(places))} needs a pattern in "

@@ -82,15 +82,13 @@ def select(
     from paretoid.cli.archive import archive, naming_cells
     from paretoid.cli.destinations import Destinations
     from paretoid.cli.head_start import head_start
-    from paretoid.cli.patterns import are_small, is_pattern
+    from paretoid.cli.patterns import are_small, sources
     from paretoid.cli.rows import earlier_rows
     from paretoid.cli.screen import compile_notice, wants_progress
     from paretoid.cli.source import opened
-    from paretoid.tables.many import matching
 
-    is_many = is_pattern(file, scheduler)
-    sources = matching(file) if is_many else reading.files(file)
-    to = Destinations(sources, output, as_json, plot, report)
+    inputs = sources(file, reading, scheduler)
+    to = Destinations(inputs.paths, output, as_json, plot, report)
     searching = given(
         max_error=max_error,
         include=include and numbers("--include", include, int),
@@ -104,7 +102,7 @@ def select(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    if is_many and (scheduler is not None or not are_small(sources)):
+    if inputs.is_pattern and (scheduler is not None or not are_small(inputs.paths)):
         whole = given(by=by, near=near, previous=previous, curve=curve or None, report=report)
         for name in asked | whole:
             raise ValueError(f"{flag(name)} needs the whole archive in memory, not in partitions")
@@ -113,7 +111,7 @@ def select(
         return
     is_annealed = method in (None, "auto") and indicator in (None, "auto", "igd") and not curve
     with (
-        opened(file, reading, is_many=is_many) as table,
+        opened(file, reading, is_many=inputs.is_pattern) as table,
         naming_cells(table),
         compile_notice(),
         head_start(n_jobs if is_annealed else 1),

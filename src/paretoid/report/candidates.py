@@ -137,7 +137,7 @@ def _sheet(view: DecisionView, rows: Ints, axes: list[Axis]) -> Sheet:
         own = {"cells": cells, "numbers": values, "given_axis": axis._replace(name=label)}
         columns[at] = replace(columns[at], label=label, objective=j, **own)
     if selection.groups and view.by is None:
-        groups = np.array([*map(str, selection.groups), ""], object)[selection.labels[rows]]
+        groups = np.array([*selection.groups, ""], object)[selection.labels[rows]]
         columns.append(Column.of("group" + "_" * ("group" in names), pd.Series(groups)))
     return sheet
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from paretoid.arrays import Floats, Ints
 from paretoid.clustering.structure.gaussians import RIDGE, Moments, cluster_means, cluster_sizes
 from paretoid.geometry.blocks import to_cloud
 from paretoid.geometry.centres import lloyd
+from paretoid.geometry.distances import cdist
 from paretoid.geometry.nearest import nearest_in_order
 from paretoid.geometry.seeds import seeds
 from paretoid.workers import Workers

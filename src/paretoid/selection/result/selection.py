@@ -301,8 +301,7 @@ class Selection:
 
     def summary(self) -> str:
         """Return the columns and directions used, the rows dropped and why, and the quality."""
-        lines = describe_archive(self._archive, self._options, len(self), int(self.counts.sum()))
-        lines.append(f"Method: {self._method}")
+        lines = [*self._archive_lines(), f"Method: {self._method}"]
         if self.optimal and self._options.goal.name != "auto":
             lines.append(describe_optimum(self._archive, self._options))
         if self._archive.is_grouped:
@@ -409,6 +408,10 @@ class Selection:
         measure = load(f"{INDICATORS[indicator].module}.measure")
         with Workers(self._options.n_jobs) as workers:
             return float(measure(self._archive, [part.picks for part in self._parts], workers))
+
+    def _archive_lines(self) -> list[str]:
+        """Return the part of the summary that holds whichever method picked."""
+        return describe_archive(self._archive, self._options, len(self), int(self.counts.sum()))
 
     def _quality(self) -> str:
         shown = dict.fromkeys([*self._options.reported, INDICATORS["igd"]])

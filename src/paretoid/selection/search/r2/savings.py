@@ -40,6 +40,7 @@ class Savings:
                 break
             picks.append(point)
             if len(picks) < self._problem.k:
+                # This is `weighted_worst` for one row, in two calls whatever the objectives.
                 losses = (self._columns * self.gaps[point, :, None]).max(axis=0)
                 self._add(savings, -1.0, losses, paid)
                 savings[point], paid = -np.inf, np.minimum(paid, losses)
